@@ -1,0 +1,18 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include "util/base/error.h"
+#include "util/base/text.h"
+
+/*
+ * Opens a path that a recording names: read-only, without blocking, and only if it is a regular
+ * file, since merely opening a device can have effects. Returns -1 with errno set otherwise.
+ */
+int file__open_regular(const char *path, struct stat *status);
+
+/* Appends all that `fd` still holds. Fails with errno EFBIG past `limit` bytes. */
+bool file__read_all(int fd, size_t limit, struct text *content);
+
+/* Fails with errno set. */
+bool file__write_all(int fd, const void *bytes, size_t size);

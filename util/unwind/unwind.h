@@ -1,0 +1,57 @@
+/* Walks a user stack from a sample's registers and stack dump. One unwinder a worker. */
+#pragma once
+
+#include "util/object/dso.h"
+
+/* A dso and an offset into it. */
+struct code_location {
+	struct dso *dso;
+	u64 offset;
+};
+
+/* The sampled task, as far as unwinding needs it. */
+struct unwind_task {
+	const struct arch *arch;
+	bool swap;	     /* the registers and the dump are not in the host's byte order */
+	bool is_32_bit;	     /* by the registers' ABI word */
+	u64 register_mask;   /* the attr's sample_regs_user */
+	const u8 *registers; /* a u64 for each bit of the mask; NULL if there are none */
+	struct bytes stack;  /* the filled part of the dump, which starts at the stack pointer */
+	bool stack_is_full;  /* the dump had no room for more */
+	/* Finds the mapping that holds a user address. */
+	bool (*locate)(void *context, u64 address, struct code_location *location);
+	void *context;
+};
+
+/* Why a walk ended. */
+enum unwind_end {
+	UNWIND_COMPLETE,     /* at the thread's entry point */
+	UNWIND_FRAME_LIMIT,  /* at the caller's limit */
+	UNWIND_DUMP_ENDED,   /* the stack was deeper than the dump */
+	UNWIND_NO_BINARY,    /* the last frame's dso is missing or changed */
+	UNWIND_NO_RULE,	     /* nothing says where the last frame's caller is */
+	UNWIND_NO_REGISTERS, /* the recording lacks a register that was needed */
+};
+
+struct unwound_frame {
+	u64 address;
+	bool is_return; /* follows a call; false for the sampled address and after a signal frame */
+};
+
+struct unwinder;
+
+struct unwinder *unwinder__new(void);
+void unwinder__free(struct unwinder *unwinder);
+
+/* Appends to the array `*frames`, the sampled address first, `limit` frames at most. */
+enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_task *task,
+			       size_t limit, struct unwound_frame **frames);
+
+/*
+ * Corrects the user part of a chain that the kernel walked by frame pointers, in the array
+ * `*frames`: powerpc's spare link-register entry goes, and arm64's skipped caller comes back.
+ * Needed only where unwinder__repairs_chains() says so.
+ */
+void unwinder__repair_chain(struct unwinder *unwinder, const struct unwind_task *task,
+			    struct unwound_frame **frames);
+bool unwinder__repairs_chains(const struct arch *arch);
