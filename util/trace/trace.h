@@ -35,7 +35,10 @@ const char *trace_event__name(const struct trace_event *event);
 const struct trace_field *trace_event__fields(const struct trace_event *event, size_t *count);
 const struct trace_field *trace_event__field(const struct trace_event *event, const char *name);
 
-/* Each returns false if the value lies outside the payload or is not of that kind. */
+/*
+ * Each returns false if the value lies outside the payload or is not of that kind. A signed integer
+ * is extended to 64 bits.
+ */
 bool trace_field__integer(const struct trace_field *field, struct bytes payload, u64 *value);
 /* Up to the first NUL. */
 bool trace_field__string(const struct trace_field *field, struct bytes payload,
