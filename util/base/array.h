@@ -8,9 +8,9 @@
 #include <stb_ds.h>
 
 /* Declares `item` as a pointer to each element. The array must not grow meanwhile. */
-#define array_for_each(item, array)                    \
-	for (__typeof__ (&(array)[0])(item) = (array); \
-	     (item) && (item) < (array) + arrlenu(array); (item)++)
+#define array_for_each(item, array)                                                               \
+	for (__typeof__(*(array)) *(item) = (array); (item) && (item) < (array) + arrlenu(array); \
+	     (item)++)
 
 /* Empties an array and keeps its memory. */
 #define array_clear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)

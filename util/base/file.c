@@ -21,18 +21,38 @@ int file__open_regular(const char *path, struct stat *status)
 	return -1;
 }
 
+/* Whether a failed read or write should be tried again. A parent can hand down a non-blocking pipe.
+ */
+static bool can_retry(int fd, short events)
+{
+	if (errno != EAGAIN)
+		return errno == EINTR;
+	poll(&(struct pollfd){ .fd = fd, .events = events }, 1, -1);
+	return true;
+}
+
+ssize_t file__read_fully(int fd, void *bytes, size_t size)
+{
+	size_t done = 0;
+
+	for (ssize_t count = 1; count && done < size; done += MAX(count, 0)) {
+		count = read(fd, (char *)bytes + done, size - done);
+		if (count < 0 && !can_retry(fd, POLLIN))
+			return -1;
+	}
+	return done;
+}
+
 bool file__read_all(int fd, size_t limit, struct text *content)
 {
-	for (size_t total = 0; total <= limit;) {
-		char *out = text__reserve(content, 64 * KIB);
-		ssize_t count = read(fd, out, content->capacity - content->length);
+	const ssize_t step = 64 * KIB;
 
-		if (count == 0)
-			return true;
-		if (count < 0 && errno != EINTR)
-			return false;
+	for (size_t total = 0; total <= limit; total += step) {
+		ssize_t count = file__read_fully(fd, text__reserve(content, step), step);
+
 		content->length += MAX(count, 0);
-		total += MAX(count, 0);
+		if (count < step)
+			return count >= 0;
 	}
 	errno = EFBIG;
 	return false;
@@ -43,12 +63,9 @@ bool file__write_all(int fd, const void *bytes, size_t size)
 	for (size_t done = 0; done < size;) {
 		ssize_t count = write(fd, (const char *)bytes + done, size - done);
 
-		if (count >= 0)
-			done += count;
-		else if (errno == EAGAIN) /* a parent can hand down a non-blocking pipe */
-			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
-		else if (errno != EINTR)
+		if (count < 0 && !can_retry(fd, POLLOUT))
 			return false;
+		done += MAX(count, 0);
 	}
 	return true;
 }

@@ -14,5 +14,8 @@ int file__open_regular(const char *path, struct stat *status);
 /* Appends all that `fd` still holds. Fails with errno EFBIG past `limit` bytes. */
 bool file__read_all(int fd, size_t limit, struct text *content);
 
+/* Reads `size` bytes, or fewer at the end. Returns -1 with errno set on failure. */
+ssize_t file__read_fully(int fd, void *bytes, size_t size);
+
 /* Fails with errno set. */
 bool file__write_all(int fd, const void *bytes, size_t size);

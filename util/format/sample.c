@@ -1,0 +1,424 @@
+#include "util/format/sample.h"
+
+#include "util/base/cursor.h"
+
+#define ROW(bit, name, kind, member)                                              \
+	{                                                                         \
+		SAMPLE_##bit, name, FIELD_##kind, offsetof(struct sample, member) \
+	}
+
+const struct sample_field sample_fields[SAMPLE_FIELD_COUNT] = {
+	ROW(IDENTIFIER, "identifier", WORD, id),
+	ROW(IP, "ip", WORD, ip),
+	ROW(TID, "tid", PAIR, pid),
+	ROW(TIME, "time", WORD, time),
+	ROW(ADDR, "addr", WORD, addr),
+	ROW(ID, "id", WORD, id),
+	ROW(STREAM_ID, "stream_id", WORD, stream_id),
+	ROW(CPU, "cpu", PAIR, cpu),
+	ROW(PERIOD, "period", WORD, period),
+	ROW(READ, "read", READ, read),
+	ROW(CALLCHAIN, "callchain", CALLCHAIN, callchain),
+	ROW(RAW, "raw", RAW, raw),
+	ROW(BRANCH_STACK, "branch_stack", BRANCHES, branches),
+	ROW(REGS_USER, "regs_user", REGISTERS, user_registers),
+	ROW(STACK_USER, "stack_user", STACK, stack),
+	ROW(WEIGHT, "weight", WORD, weight),
+	ROW(WEIGHT_STRUCT, "weight_struct", WEIGHT_STRUCT, weight),
+	ROW(DATA_SRC, "data_src", WORD, data_src),
+	ROW(TRANSACTION, "transaction", WORD, transaction),
+	ROW(REGS_INTR, "regs_intr", REGISTERS, interrupt_registers),
+	ROW(PHYS_ADDR, "phys_addr", WORD, phys_addr),
+	ROW(CGROUP, "cgroup", WORD, cgroup),
+	ROW(DATA_PAGE_SIZE, "data_page_size", WORD, data_page_size),
+	ROW(CODE_PAGE_SIZE, "code_page_size", WORD, code_page_size),
+	ROW(AUX, "aux", AUX, aux),
+};
+
+/* A trailer has these rows in the same order, and then the identifier. */
+#define TRAILER_BITS (SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU)
+
+static u8 select_steps(struct sample_step *steps, u64 sample_type)
+{
+	u8 count = 0;
+
+	for (const struct sample_field *row = sample_fields;
+	     row < sample_fields + SAMPLE_FIELD_COUNT; row++)
+		if (sample_type & row->bit)
+			steps[count++] = (struct sample_step){ row->member, row->kind };
+	return count;
+}
+
+/* Only for the fields that come before any of varying size. */
+static u16 offset_of(const struct sample_layout *layout, size_t member)
+{
+	for (size_t i = 0; i < layout->step_count; i++)
+		if (layout->steps[i].member == member)
+			return RECORD_HEADER_SIZE + i * sizeof(u64);
+	return 0;
+}
+
+static u16 distance_from_end(const struct sample_layout *layout, size_t member)
+{
+	for (size_t i = 1; i <= layout->trailer_count; i++)
+		if (layout->trailer[layout->trailer_count - i].member == member)
+			return i * sizeof(u64);
+	return 0;
+}
+
+void sample_layout__init(struct sample_layout *layout, const struct attr *attr, bool swap)
+{
+	u64 type = attr->sample_type;
+
+	if (type & SAMPLE_WEIGHT_STRUCT) /* the two share one word */
+		type &= ~SAMPLE_WEIGHT;
+	*layout = (struct sample_layout){ .attr = attr, .swap = swap };
+	layout->step_count = select_steps(layout->steps, type);
+	if (attr->flags & ATTR_SAMPLE_ID_ALL) {
+		u8 count = select_steps(layout->trailer, type & TRAILER_BITS);
+
+		layout->trailer_count =
+			count + select_steps(layout->trailer + count, type & SAMPLE_IDENTIFIER);
+	}
+	layout->least_size = RECORD_HEADER_SIZE + layout->step_count * sizeof(u64);
+	layout->id_at = offset_of(layout, offsetof(struct sample, id));
+	layout->ip_at = offset_of(layout, offsetof(struct sample, ip));
+	layout->tid_at = offset_of(layout, offsetof(struct sample, pid));
+	layout->time_at = offset_of(layout, offsetof(struct sample, time));
+	layout->cpu_at = offset_of(layout, offsetof(struct sample, cpu));
+	layout->id_from_end = distance_from_end(layout, offsetof(struct sample, id));
+	layout->time_from_end = distance_from_end(layout, offsetof(struct sample, time));
+}
+
+/* Where an encoder writes. */
+struct sink {
+	struct text *out;
+	bool swap;
+};
+
+static void put_word(struct sink *sink, u64 word)
+{
+	text__binary(sink->out, word, sizeof(word), sink->swap);
+}
+
+static inline struct words take_words(struct cursor *cursor, u64 count)
+{
+	if (!cursor__holds(cursor, count, sizeof(u64)))
+		count = 0;
+	return (struct words){ cursor__bytes(cursor, count * sizeof(u64)).data, count,
+			       cursor->swap };
+}
+
+static void put_words(struct sink *sink, const struct words *words)
+{
+	if (words->swap == sink->swap)
+		text__append(sink->out, words->data, words->count * sizeof(u64));
+	else
+		for (size_t i = 0; i < words->count; i++)
+			put_word(sink, words__at(words, i));
+}
+
+static inline void take_pair(struct cursor *cursor, u32 *pair)
+{
+	pair[0] = cursor__u32(cursor);
+	pair[1] = cursor__u32(cursor);
+}
+
+static void put_pair(struct sink *sink, const u32 *pair)
+{
+	text__binary(sink->out, pair[0], sizeof(u32), sink->swap);
+	text__binary(sink->out, pair[1], sizeof(u32), sink->swap);
+}
+
+static size_t time_words(u64 read_format)
+{
+	return !!(read_format & READ_TIME_ENABLED) + !!(read_format & READ_TIME_RUNNING);
+}
+
+static size_t counter_words(u64 read_format)
+{
+	return 1 + !!(read_format & READ_ID) + !!(read_format & READ_LOST);
+}
+
+static struct words take_read(struct cursor *cursor, u64 read_format)
+{
+	struct cursor ahead = *cursor;
+	bool is_group = read_format & READ_GROUP;
+	u64 counters = is_group ? cursor__u64(&ahead) : 1;
+
+	return take_words(cursor,
+			  is_group + time_words(read_format) +
+				  MIN(counters, RECORD_MAX_SIZE) * counter_words(read_format));
+}
+
+static void put_raw(struct sink *sink, struct bytes raw)
+{
+	size_t padded = ALIGN_UP(raw.size + sizeof(u32), sizeof(u64)) - sizeof(u32);
+
+	text__binary(sink->out, padded, sizeof(u32), sink->swap);
+	text__append(sink->out, raw.data, raw.size);
+	text__repeat(sink->out, '\0', padded - raw.size);
+}
+
+static void take_branches(struct cursor *cursor, struct sample *sample, u64 branch_type)
+{
+	u64 count = cursor__u64(cursor);
+
+	if (branch_type & BRANCH_HW_INDEX)
+		sample->branch_hw_index = cursor__u64(cursor);
+	sample->branches = take_words(cursor, MIN(count, RECORD_MAX_SIZE) * WORDS_PER_BRANCH);
+	if (branch_type & BRANCH_COUNTERS)
+		sample->branch_counters = take_words(cursor, count);
+}
+
+static void put_branches(struct sink *sink, const struct sample *sample, u64 branch_type)
+{
+	bool big_endian = sink->swap != HOST_IS_BIG_ENDIAN;
+
+	put_word(sink, sample__branch_count(sample));
+	if (branch_type & BRANCH_HW_INDEX)
+		put_word(sink, sample->branch_hw_index);
+	for (size_t i = 0; i < sample__branch_count(sample); i++) {
+		struct branch branch = sample__branch(sample, i);
+
+		put_word(sink, branch.from);
+		put_word(sink, branch.to);
+		put_word(sink,
+			 big_endian ? branch_flags__mirror(branch.flags, true) : branch.flags);
+	}
+	if (branch_type & BRANCH_COUNTERS)
+		put_words(sink, &sample->branch_counters);
+}
+
+static void take_registers(struct cursor *cursor, struct registers *registers, u64 mask)
+{
+	registers->abi = cursor__u64(cursor);
+	registers->values = take_words(cursor, registers->abi ? __builtin_popcountll(mask) : 0);
+}
+
+static void put_registers(struct sink *sink, const struct registers *registers)
+{
+	put_word(sink, registers->abi);
+	put_words(sink, &registers->values);
+}
+
+static void take_stack(struct cursor *cursor, struct sample *sample)
+{
+	sample->stack = cursor__bytes(cursor, cursor__u64(cursor));
+	sample->stack_capacity = sample->stack.size;
+	if (!sample->stack_capacity)
+		return;
+
+	u64 filled = cursor__u64(cursor);
+
+	if (filled > sample->stack_capacity)
+		cursor__fail(cursor);
+	else
+		sample->stack.size = filled;
+}
+
+/* The unfilled part of a dump is stale ring-buffer content, and becomes zeros. */
+static void put_stack(struct sink *sink, const struct sample *sample)
+{
+	put_word(sink, sample->stack_capacity);
+	if (!sample->stack_capacity)
+		return;
+	text__append(sink->out, sample->stack.data, sample->stack.size);
+	text__repeat(sink->out, '\0', sample->stack_capacity - sample->stack.size);
+	put_word(sink, sample->stack.size);
+}
+
+static void take_weight_struct(struct cursor *cursor, struct sample *sample)
+{
+	u64 word = cursor__u64(cursor);
+
+	sample->weight = (u32)word;
+	sample->latencies[0] = word >> 32;
+	sample->latencies[1] = word >> 48;
+}
+
+static void put_weight_struct(struct sink *sink, const struct sample *sample)
+{
+	put_word(sink, (u32)sample->weight | (u64)sample->latencies[0] << 32 |
+			       (u64)sample->latencies[1] << 48);
+}
+
+static inline void take_field(struct cursor *cursor, struct sample *sample, struct sample_step step,
+			      const struct attr *attr)
+{
+	void *member = (u8 *)sample + step.member;
+
+	switch (__builtin_expect(step.kind, FIELD_WORD)) {
+	case FIELD_WORD:
+		*(u64 *)member = cursor__u64(cursor);
+		break;
+	case FIELD_PAIR:
+		take_pair(cursor, member);
+		break;
+	case FIELD_READ:
+		sample->read = take_read(cursor, attr->read_format);
+		break;
+	case FIELD_CALLCHAIN:
+		sample->callchain = take_words(cursor, cursor__u64(cursor));
+		break;
+	case FIELD_RAW:
+		sample->raw = cursor__bytes(cursor, cursor__u32(cursor));
+		break;
+	case FIELD_BRANCHES:
+		take_branches(cursor, sample, attr->branch_sample_type);
+		break;
+	case FIELD_REGISTERS:
+		take_registers(cursor, member,
+			       member == &sample->user_registers ? attr->sample_regs_user
+								 : attr->sample_regs_intr);
+		break;
+	case FIELD_STACK:
+		take_stack(cursor, sample);
+		break;
+	case FIELD_WEIGHT_STRUCT:
+		take_weight_struct(cursor, sample);
+		break;
+	case FIELD_AUX:
+		sample->aux = cursor__bytes(cursor, cursor__u64(cursor));
+		break;
+	}
+}
+
+static void put_field(struct sink *sink, const struct sample *sample, struct sample_step step,
+		      const struct attr *attr)
+{
+	const void *member = (const u8 *)sample + step.member;
+
+	switch (step.kind) {
+	case FIELD_WORD:
+		put_word(sink, *(const u64 *)member);
+		break;
+	case FIELD_PAIR:
+		put_pair(sink, member);
+		break;
+	case FIELD_READ:
+		put_words(sink, &sample->read);
+		break;
+	case FIELD_CALLCHAIN:
+		put_word(sink, sample->callchain.count);
+		put_words(sink, &sample->callchain);
+		break;
+	case FIELD_RAW:
+		put_raw(sink, sample->raw);
+		break;
+	case FIELD_BRANCHES:
+		put_branches(sink, sample, attr->branch_sample_type);
+		break;
+	case FIELD_REGISTERS:
+		put_registers(sink, member);
+		break;
+	case FIELD_STACK:
+		put_stack(sink, sample);
+		break;
+	case FIELD_WEIGHT_STRUCT:
+		put_weight_struct(sink, sample);
+		break;
+	case FIELD_AUX:
+		put_word(sink, sample->aux.size);
+		text__append(sink->out, sample->aux.data, sample->aux.size);
+		break;
+	}
+}
+
+/* Reads `count` fields from `fields`, which is a part of `record`. */
+static bool take_fields(struct sample *sample, const struct sample_layout *layout, const u8 *record,
+			struct bytes fields, const struct sample_step *steps, size_t count)
+{
+	static const struct sample absent = { .pid = -1, .tid = -1, .cpu = -1 };
+	struct cursor cursor = cursor__over(fields, layout->swap);
+
+	*sample = absent;
+	sample->misc = load_u16(record + sizeof(u32), layout->swap);
+	sample->period = layout->attr->sample_period;
+	for (size_t i = 0; i < count; i++)
+		take_field(&cursor, sample, steps[i], layout->attr);
+	sample->future = cursor__rest(&cursor);
+	return !cursor.failed;
+}
+
+bool sample__parse(struct sample *sample, const struct sample_layout *layout, struct bytes record)
+{
+	struct bytes fields = { record.data + RECORD_HEADER_SIZE,
+				record.size - RECORD_HEADER_SIZE };
+
+	return take_fields(sample, layout, record.data, fields, layout->steps, layout->step_count);
+}
+
+void sample__parse_trailer(struct sample *sample, const struct sample_layout *layout,
+			   struct bytes record)
+{
+	size_t size = sample_layout__trailer_size(layout);
+
+	if (size > record.size - RECORD_HEADER_SIZE)
+		size = 0;
+	take_fields(sample, layout, record.data,
+		    (struct bytes){ record.data + record.size - size, size }, layout->trailer,
+		    size / sizeof(u64));
+}
+
+bool sample__synthesize(const struct sample *sample, const struct sample_layout *layout,
+			struct text *out)
+{
+	struct sink sink = { out, layout->swap };
+	size_t start = out->length;
+
+	text__binary(out, RECORD_SAMPLE, sizeof(u32), sink.swap);
+	text__binary(out, sample->misc, sizeof(u16), sink.swap);
+	text__binary(out, 0, sizeof(u16), sink.swap);
+	for (size_t i = 0; i < layout->step_count; i++)
+		put_field(&sink, sample, layout->steps[i], layout->attr);
+	text__append(out, sample->future.data, sample->future.size);
+
+	size_t size = out->length - start;
+
+	if (size > RECORD_MAX_SIZE) {
+		out->length = start;
+		return false;
+	}
+	store_u16(out->data + start + RECORD_HEADER_SIZE - sizeof(u16), size, sink.swap);
+	return true;
+}
+
+void sample__synthesize_trailer(const struct sample *sample, const struct sample_layout *layout,
+				struct text *out)
+{
+	struct sink sink = { out, layout->swap };
+
+	for (size_t i = 0; i < layout->trailer_count; i++)
+		put_field(&sink, sample, layout->trailer[i], layout->attr);
+}
+
+size_t sample__counter_count(const struct sample *sample, u64 read_format)
+{
+	if (!sample->read.count)
+		return 0;
+	return read_format & READ_GROUP ? words__at(&sample->read, 0) : 1;
+}
+
+struct counter_value sample__counter(const struct sample *sample, u64 read_format, size_t index)
+{
+	const struct words *words = &sample->read;
+	struct counter_value counter = { 0 };
+	size_t at = 1; /* after a group's count, or a single counter's value */
+
+	if (read_format & READ_TIME_ENABLED)
+		counter.enabled = words__at(words, at++);
+	if (read_format & READ_TIME_RUNNING)
+		counter.running = words__at(words, at++);
+	if (read_format & READ_GROUP) {
+		at += index * counter_words(read_format);
+		counter.value = words__at(words, at++);
+	} else {
+		counter.value = words__at(words, 0);
+	}
+	if (read_format & READ_ID)
+		counter.id = words__at(words, at++);
+	if (read_format & READ_LOST)
+		counter.lost = words__at(words, at);
+	return counter;
+}
