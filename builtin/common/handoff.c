@@ -1,0 +1,68 @@
+#include "builtin/common/handoff.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "builtin/common/messages.h"
+#include "util/base/array.h"
+
+/*
+ * Where on PATH to go on looking, as PID:ENTRY. A perf that turns out to be perfdig again (a copy,
+ * or a script that execs it) has the same pid, and passes the command further down.
+ */
+#define RESUME_VARIABLE "PERFDIG_HANDOFF"
+
+/* clang-format off */
+const char *const perf_commands[] = {
+	"annotate", "archive", "bench", "buildid-cache", "c2c", "check", "config", "daemon", "data",
+	"diff", "ftrace", "iostat", "kallsyms", "kmem", "kvm", "kwork", "list", "lock", "mem",
+	"probe", "record", "sched", "stat", "test", "timechart", "top", "trace", NULL,
+};
+/* clang-format on */
+
+/* A script that runs perfdig without exec leaves it as its child. */
+static unsigned long first_entry(void)
+{
+	char *end;
+	long pid = strtol(getenv(RESUME_VARIABLE) ?: "", &end, 10);
+
+	return *end == ':' && (pid == getpid() || pid == getppid()) ? strtoul(end + 1, NULL, 10)
+								    : 0;
+}
+
+static bool is_this_program(const char *path)
+{
+	struct stat self, other;
+
+	return !stat("/proc/self/exe", &self) && !stat(path, &other) &&
+	       self.st_dev == other.st_dev && self.st_ino == other.st_ino;
+}
+
+enum exit_status handoff__run(char **argv)
+{
+	AUTO_FREE char *search_path = xstrdup(getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin");
+	char **arguments = NULL, *rest = search_path, *folder;
+	unsigned long first = first_entry();
+	struct error error;
+
+	arrput(arguments, "perf");
+	for (char **word = argv; *word; word++)
+		arrput(arguments, *word);
+	arrput(arguments, NULL);
+	for (unsigned long entry = 0; (folder = strsep(&rest, ":")); entry++) {
+		AUTO_FREE char *path = xasprintf("%s/perf", *folder ? folder : ".");
+		AUTO_FREE char *resume = xasprintf("%d:%lu", getpid(), entry + 1);
+
+		if (entry < first || is_this_program(path))
+			continue;
+		setenv(RESUME_VARIABLE, resume, true);
+		execv(path, arguments);
+	}
+	arrfree(arguments);
+	error__format(
+		&error,
+		"'%s' is a command of Linux perf, and there is no perf on PATH; on Debian, install linux-perf",
+		argv[0]);
+	return messages__fail(&error);
+}

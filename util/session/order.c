@@ -1,0 +1,109 @@
+#include "util/session/order.h"
+
+static inline bool comes_before(const struct run *a, const struct run *b)
+{
+	return a->time < b->time || (a->time == b->time && a->sequence < b->sequence);
+}
+
+static void close_run(struct order *order)
+{
+	if (!order->open.end)
+		return;
+
+	size_t at = arrlenu(order->heap);
+
+	/* perf forgets the highest time whenever its queue is empty. */
+	order->highest_time = MAX(at ? order->highest_time : 0, order->open_last_time);
+	arrput(order->heap, order->open);
+	for (; at && comes_before(&order->open, &order->heap[(at - 1) / 2]); at = (at - 1) / 2)
+		order->heap[at] = order->heap[(at - 1) / 2];
+	order->heap[at] = order->open;
+	order->open.end = NULL;
+}
+
+void order__start_run(struct order *order, const struct record *record, struct block *block)
+{
+	close_run(order);
+	order->released_until = 0;
+	block->users++;
+	order->open = (struct run){
+		.time = record->time,
+		.sequence = order->runs_seen++,
+		.at = record->data,
+		.evsel = record->evsel,
+		.block = block,
+	};
+}
+
+void order__finish_round(struct order *order)
+{
+	close_run(order);
+	if (!arrlenu(order->heap))
+		return;
+	order->released_until = order->highest_at_last_round;
+	order->highest_at_last_round = order->highest_time;
+}
+
+void order__release_all(struct order *order)
+{
+	close_run(order);
+	order->released_until = UINT64_MAX;
+}
+
+/* Puts `run` in the place of the heap's top. */
+static inline void replace_top(struct run *heap, size_t count, struct run run)
+{
+	size_t at = 0;
+
+	for (size_t child = 1; child < count; child = 2 * at + 1) {
+		child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
+		if (!comes_before(&heap[child], &run))
+			break;
+		heap[at] = heap[child];
+		at = child;
+	}
+	heap[at] = run;
+}
+
+/* Moves a run on to its next record. That fails early only if the file changes under us. */
+static inline bool advance(const struct order *order, struct run *run, size_t size)
+{
+	struct record next;
+
+	run->at += size;
+	if (run->end - run->at < RECORD_HEADER_SIZE)
+		return false;
+	record__read_header(&next, run->at, order->swap);
+	if (next.size < RECORD_HEADER_SIZE || next.size > run->end - run->at ||
+	    !record__identify(&next, order->evlist))
+		return false;
+	run->time = next.time;
+	run->evsel = next.evsel;
+	return true;
+}
+
+bool order__next(struct order *order, struct record *record)
+{
+	size_t count = arrlenu(order->heap);
+
+	if (!count || order->heap[0].time > order->released_until)
+		return false;
+
+	struct run run = order->heap[0];
+
+	record__read_header(record, run.at, order->swap);
+	record->time = run.time;
+	record->evsel = run.evsel;
+	if (unlikely(!advance(order, &run, record->size))) {
+		blocks__leave(order->blocks, run.block);
+		run = arrpop(order->heap);
+		count--;
+	}
+	replace_top(order->heap, count, run);
+	return true;
+}
+
+void order__release(struct order *order)
+{
+	arrfree(order->heap);
+}
