@@ -192,6 +192,15 @@ static bool table(struct guard *guard)
 	return true;
 }
 
+static bool enclosed_expression(struct guard *guard)
+{
+	text__string(guard->safe, "( ");
+	if (!expression(guard))
+		return false;
+	text__string(guard->safe, ") ");
+	return true;
+}
+
 /* One letter of a function's signature. */
 static bool parameter(struct guard *guard, char kind)
 {
@@ -201,13 +210,7 @@ static bool parameter(struct guard *guard, char kind)
 	case 'e':
 		return expression(guard);
 	case 'p': /* older versions allow operators here only within parentheses */
-		text__string(guard->safe, "( ");
-		if (!expression(guard))
-			return false;
-		text__string(guard->safe, ") ");
-		return true;
-	case 'o':
-		return lone_operand(guard);
+		return enclosed_expression(guard);
 	case 's':
 		return string(guard);
 	case 'f':
@@ -222,6 +225,22 @@ static bool parameter(struct guard *guard, char kind)
 	}
 }
 
+static bool builtin_expect(struct guard *guard)
+{
+	return enclosed_expression(guard) && skip(guard, ",") &&
+	       (skip(guard, "0") || skip(guard, "1")) && skip(guard, ")");
+}
+
+/* Only newer versions know this, so it becomes an array that its field's length cuts short. */
+static bool print_dynamic_array(struct guard *guard)
+{
+	text__string(guard->safe, "__print_array(__get_dynamic_array(");
+	if (!parameter(guard, 'f'))
+		return false;
+	text__string(guard->safe, "), 0xffff");
+	return accept(guard, ",") && enclosed_expression(guard) && accept(guard, ")");
+}
+
 static bool call(struct guard *guard)
 {
 	static const struct {
@@ -233,7 +252,6 @@ static bool call(struct guard *guard)
 		{ "__print_hex", "p,p", NULL },
 		{ "__print_hex_str", "p,p", NULL },
 		{ "__print_array", "p,p,p", NULL },
-		{ "__builtin_expect", "o,w", NULL },
 		{ "__get_str", "w", NULL },
 		{ "__get_bitmask", "w", NULL },
 		{ "__get_cpumask", "w", NULL },
@@ -250,7 +268,13 @@ static bool call(struct guard *guard)
 
 	if (skip(guard, "sizeof"))
 		return skip(guard, "(") && size_of(guard);
-	for (size_t i = 0; i < ARRAY_SIZE(functions) && !guard->in_table; i++) {
+	if (guard->in_table)
+		return false;
+	if (skip(guard, "__builtin_expect"))
+		return skip(guard, "(") && builtin_expect(guard);
+	if (skip(guard, "__print_dynamic_array"))
+		return skip(guard, "(") && print_dynamic_array(guard);
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
 		if (!skip(guard, functions[i].name))
 			continue;
 		text__string(guard->safe, functions[i].older_name ?: functions[i].name);
