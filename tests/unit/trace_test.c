@@ -218,7 +218,6 @@ static const char *const usual_formats[] = {
 
 /* The library forgets to swap these. */
 static const char *const native_formats[] = {
-	"\"%s\", __print_array(REC->words, (REC->byte & 3), 4)",
 	"\"%pISpc %pIS\", REC->sockaddr, REC->sockaddr",
 	"\"%s\", REC->wide",
 #if !HOST_IS_BIG_ENDIAN
@@ -308,6 +307,9 @@ TEST(what_older_libraries_lack_or_get_wrong)
 		      "{0x1,0x2,0x3,0x4}");
 	assert_prints(native, "\"[%s]\", __print_flags(REC->half, \"|\", { UNKNOWN, \"SET\" })",
 		      payload, "[]");
+	assert_prints(native, "\"%d\", REC->half ? 1 : REC->mac[2]", payload, "0");
+	assert_prints((struct kernel){ true, 8 }, "\"%s\", __print_array(REC->words, 1 + 1, 2)",
+		      (u8[PAYLOAD_SIZE]){ [WORDS] = 1, 2, 3, 4 }, "{0x102,0x304}");
 	assert_prints(foreign, "\"%s\", REC->wide", payload, "idle");
 	assert_prints((struct kernel){ HOST_IS_BIG_ENDIAN, 4 }, "\"%ld\", REC->word", payload,
 		      "-5");
@@ -342,6 +344,7 @@ TEST(formats_that_would_hurt_the_library_list_their_fields)
 		"\"%s\", __print_flags(REC->absent, \"|\", { 1, \"A\" })",
 		"\"%s\", __print_symbolic(REC->byte, { 1 * 2, \"A\" })",
 		"\"%d\", REC->words[1 ? 2 : 3]",
+		"\"%d\", REC->words[1][1]",
 		"\"%d\", __get_dynamic_array(blob)[1]",
 		"\"%d\", sizeof(",
 		"\"%d\", unknown(1)",

@@ -326,7 +326,7 @@ static bool parenthesized(struct guard *guard)
 	return !is_cast || operand(guard);
 }
 
-static bool operand(struct guard *guard)
+static bool primary(struct guard *guard)
 {
 	if (++guard->nesting > MAX_NESTING || sees(guard, "++") || sees(guard, "--"))
 		return false;
@@ -347,6 +347,25 @@ static bool operand(struct guard *guard)
 	const char *after = guard->at + word_length(guard->at);
 
 	return after[strspn(after, " \t\n")] == '(' ? call(guard) : words(guard);
+}
+
+/* An index gets parentheses, since the library has no priority for it beside other operators. */
+static bool operand(struct guard *guard)
+{
+	struct text *safe = guard->safe;
+	size_t start = safe->length;
+
+	if (!primary(guard))
+		return false;
+	if (guard->in_table || !accept(guard, "["))
+		return true;
+	text__char(safe, ' ');
+	memmove(safe->data + start + 1, safe->data + start, safe->length - start - 1);
+	safe->data[start] = '(';
+	if (!lone_operand(guard) || !accept(guard, "]"))
+		return false;
+	text__string(safe, ") ");
+	return true;
 }
 
 static bool accept_operator(struct guard *guard)
@@ -374,8 +393,6 @@ static bool expression(struct guard *guard)
 			/* The cast keeps the library from dividing constants, perhaps by zero. */
 			text__string(guard->safe, "(u64) ");
 			sound = lone_operand(guard);
-		} else if (accept(guard, "[")) {
-			sound = lone_operand(guard) && accept(guard, "]");
 		} else if (accept(guard, "?")) {
 			sound = expression(guard) && accept(guard, ":") && operand(guard);
 		} else {
