@@ -6,7 +6,7 @@
 static const struct arch generic = {
 	.name = "generic",
 	.elf_machine = EM_NONE,
-	.weight = { .sample_bit = PERF_SAMPLE_WEIGHT },
+	.weight = { .sample_bit = SAMPLE_WEIGHT },
 };
 
 /* The first row that matches wins. */

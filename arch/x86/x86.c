@@ -1,9 +1,87 @@
 #include "arch/arches.h"
+#include "util/base/endian.h"
+
+enum {
+	AX,
+	BX,
+	CX,
+	DX,
+	SI,
+	DI,
+	BP,
+	SP,
+	IP,
+	R8 = 16
+};
+
+static const struct arch_abi abi_64 = {
+	.word_size = 8,
+	.pc = IP,
+	.stack_pointer = SP,
+	.frame_pointer = BP,
+	.link = NO_REGISTER,
+	.code_mask = UINT64_MAX,
+	.chain = { CHAIN_RECORD, 16, -16, -8 },
+	.registers = { { 0, AX, 1 },
+		       { 1, DX, 1 },
+		       { 2, CX, 1 },
+		       { 3, BX, 1 },
+		       { 4, SI, 4 },
+		       { 8, R8, 8 },
+		       { 16, IP, 1 } },
+};
+
+static const struct arch_abi abi_32 = {
+	.word_size = 4,
+	.pc = IP,
+	.stack_pointer = SP,
+	.frame_pointer = BP,
+	.link = NO_REGISTER,
+	.code_mask = UINT32_MAX,
+	.chain = { CHAIN_RECORD, 8, -8, -4 },
+	.registers = { { 0, AX, 1 },
+		       { 1, CX, 2 },
+		       { 3, BX, 1 },
+		       { 4, SP, 1 },
+		       { 5, BP, 1 },
+		       { 6, SI, 2 },
+		       { 8, IP, 1 } },
+};
+
+/* A stub is `jmp *slot(%rip)`, perhaps after endbr64 and a bnd prefix. */
+static u64 slot_of_stub(struct bytes stub, u64 address)
+{
+	static const u8 jump[] = { 0xff, 0x25 };
+	const u8 *found = memmem(stub.data, stub.size, jump, sizeof(jump));
+
+	if (!found)
+		return 0;
+
+	size_t end = found - stub.data + sizeof(jump) + sizeof(s32);
+
+	if (end > stub.size)
+		return 0;
+	return address + end + (s32)load_u32(found + sizeof(jump), swap_for(false));
+}
+
+/* An entry pushes its index and jumps to the header, which pushes the link map. */
+static unsigned int words_pushed(u64 offset)
+{
+	enum {
+		ENTRY_SIZE = 16,
+		AFTER_HEADER_PUSH = 6,
+		AFTER_ENTRY_PUSH = 11
+	};
+
+	if (offset < ENTRY_SIZE)
+		return offset < AFTER_HEADER_PUSH ? 1 : 2;
+	return offset % ENTRY_SIZE >= AFTER_ENTRY_PUSH;
+}
 
 const struct arch arch_x86 = {
 	.name = "x86",
 	.elf_machine = EM_X86_64,
-	.weight = { PERF_SAMPLE_WEIGHT_STRUCT, { "INSTR Latency", "Retire Latency" } },
+	.weight = { SAMPLE_WEIGHT_STRUCT, { "INSTR Latency", "Retire Latency" } },
 	.register_names = { "AX",    "BX",    "CX",    "DX",	      "SI",    "DI",	"BP",
 			    "SP",    "IP",    "FLAGS", "CS",	      "SS",    "DS",	"ES",
 			    "FS",    "GS",    "R8",    "R9",	      "R10",   "R11",	"R12",
@@ -12,4 +90,9 @@ const struct arch arch_x86 = {
 			    "XMM5",  "XMM6",  "XMM6",  "XMM7",	      "XMM7",  "XMM8",	"XMM8",
 			    "XMM9",  "XMM9",  "XMM10", "XMM10",	      "XMM11", "XMM11", "XMM12",
 			    "XMM12", "XMM13", "XMM13", "XMM14",	      "XMM14", "XMM15", "XMM15" },
+	.plt = { .in_slot_order = true,
+		 .slot_of_stub = slot_of_stub,
+		 .words_pushed = words_pushed },
+	.abi = &abi_64,
+	.abi_32 = &abi_32,
 };

@@ -101,6 +101,8 @@ bool dso__find_symbol(struct dso *dso, u64 offset, struct symbol *symbol);
  * but the last are inlined. Appends nothing without debug information.
  */
 void dso__source_frames(struct dso *dso, u64 offset, struct source_frame **frames);
+/* The same without files and lines, which cost more to read than all the rest. */
+void dso__inline_frames(struct dso *dso, u64 offset, struct source_frame **frames);
 enum dso_problem dso__problem(struct dso *dso);
 /* The recorded id, else that of the file if it is the recorded one. Reads no symbols. */
 struct build_id dso__build_id(struct dso *dso);

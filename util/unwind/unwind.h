@@ -25,12 +25,13 @@ struct unwind_task {
 
 /* Why a walk ended. */
 enum unwind_end {
-	UNWIND_COMPLETE,     /* at the thread's entry point */
-	UNWIND_FRAME_LIMIT,  /* at the caller's limit */
-	UNWIND_DUMP_ENDED,   /* the stack was deeper than the dump */
-	UNWIND_NO_BINARY,    /* the last frame's dso is missing or changed */
-	UNWIND_NO_RULE,	     /* nothing says where the last frame's caller is */
-	UNWIND_NO_REGISTERS, /* the recording lacks a register that was needed */
+	UNWIND_COMPLETE,      /* at the thread's entry point */
+	UNWIND_FRAME_LIMIT,   /* at the caller's limit */
+	UNWIND_DUMP_ENDED,    /* the stack was deeper than the dump */
+	UNWIND_NO_BINARY,     /* the last frame's dso is missing or changed */
+	UNWIND_NO_RULE,	      /* nothing says where the last frame's caller is */
+	UNWIND_NO_REGISTERS,  /* the recording lacks a register that was needed */
+	UNWIND_STACK_MISSING, /* the kernel could not copy the stack, or it goes on elsewhere */
 };
 
 struct unwound_frame {

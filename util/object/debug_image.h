@@ -1,0 +1,22 @@
+/*
+ * libdw unpacks every debug section, slowly, for each handle, and knows no zstd. So it is given a
+ * new file in memory that holds only the wanted sections, already unpacked.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "util/object/elf_file.h"
+
+struct debug_image {
+	const struct elf_file *file; /* the original if that is not compressed; NULL on failure */
+	struct elf_file *unpacked;
+};
+
+/* `names` lack the ".debug_" and end with NULL. The first section is required. */
+struct debug_image debug_image__of(const struct elf_file *file, const char *const *names);
+void debug_image__release(struct debug_image *image);
+
+/* A handle is for one thread at a time, and an image may have any number. May be NULL. */
+Dwarf *debug_image__open(const struct debug_image *image);
+void debug_image__close(Dwarf *dwarf);

@@ -1,0 +1,14 @@
+/* The machine that is reading, for the sole purpose of telling whether it is the recorded one. */
+#pragma once
+
+#include "util/object/dso.h"
+#include "util/object/elf_file.h"
+
+/* Unknown counts as not different, and as not the same. */
+bool host__differs_from(const struct recording_origin *origin);
+/* By the kernel's build id, else by the machine's name and the kernel's release. */
+bool host__runs_kernel(const struct recording_origin *origin, const struct build_id *kernel_id);
+/* The recording was made here since the last boot. */
+bool host__booted_before(const struct recording_origin *origin);
+/* A copy of the vdso that the running kernel gave this process. May be NULL. */
+struct elf_file *host__vdso(void);

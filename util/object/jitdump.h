@@ -1,0 +1,23 @@
+/* The jit-PID.dump that a JIT compiler writes, read in place. Offsets are those of its code. */
+#pragma once
+
+#include "util/object/symbol_table.h"
+
+struct jit_function {
+	u64 offset, size;
+	u64 address;	    /* where it was first loaded, which its line table refers to */
+	struct bytes lines; /* the entries of its debug record */
+};
+
+struct jitdump {
+	bool swap, in_cycles;
+	struct jit_function *functions; /* array, by offset */
+	struct jit_load *loads;		/* array, by time */
+	struct symbol_table symbols;
+};
+
+/* The bytes must outlive the result. NULL if they are no jitdump; a cut one gives what it has. */
+struct jitdump *jitdump__read(struct bytes file, bool demangles);
+/* Fills in the frame's file and line, if the dump has them. */
+bool jitdump__find_line(const struct jitdump *dump, u64 offset, struct source_frame *frame);
+void jitdump__free(struct jitdump *dump);

@@ -1,0 +1,1 @@
+LIBRARIES += $(shell $(PKG_CONFIG) --libs libdeflate 2>/dev/null)
