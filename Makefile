@@ -5,7 +5,7 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g -flto=auto
 
-PKG_MODULES := libtraceevent libelf libdw libzstd liblzma zlib libxxhash libutf8proc stb \
+PKG_MODULES := libtraceevent libelf libdw libzstd liblzma zlib libdeflate libxxhash libutf8proc stb \
 	libprotobuf-c
 # stb and xxhash are used as headers alone.
 LINKED_MODULES := $(filter-out stb libxxhash,$(PKG_MODULES))

@@ -3,7 +3,7 @@
 # Each is PKG-CONFIG-MODULE:PACKAGE.
 MODULE_PACKAGES := libtraceevent:libtraceevent-dev libelf:libelf-dev libdw:libdw-dev \
 	libzstd:libzstd-dev liblzma:liblzma-dev zlib:zlib1g-dev libxxhash:libxxhash-dev \
-	libutf8proc:libutf8proc-dev stb:libstb-dev libprotobuf-c:libprotobuf-c-dev
+	libdeflate:libdeflate-dev libutf8proc:libutf8proc-dev stb:libstb-dev libprotobuf-c:libprotobuf-c-dev
 BUILD_PACKAGES := gcc libc6-dev pkg-config libiberty-dev protobuf-c-compiler \
 	$(foreach pair,$(MODULE_PACKAGES),$(lastword $(subst :, ,$(pair))))
 

@@ -113,6 +113,27 @@ static void take_hybrid_pmus(struct cursor *cursor, struct env *env)
 	}
 }
 
+static void take_capabilities(struct cursor *cursor, struct pmu_capabilities *capabilities)
+{
+	feature_for_each(cursor) {
+		const char *name = feature__take_string(cursor);
+		struct pmu_capability capability = { name, feature__take_string(cursor) };
+
+		arrput(capabilities->list, capability);
+	}
+}
+
+static void take_other_capabilities(struct cursor *cursor, struct env *env)
+{
+	feature_for_each(cursor) {
+		struct pmu_capabilities capabilities = { 0 };
+
+		take_capabilities(cursor, &capabilities);
+		capabilities.pmu = feature__take_string(cursor);
+		arrput(env->other_capabilities, capabilities);
+	}
+}
+
 static void take_clock(struct cursor *cursor, struct clock_reference *clock)
 {
 	u32 version = cursor__u32(cursor);
@@ -182,6 +203,12 @@ static void take_feature(struct cursor *cursor, struct env *env, unsigned int fe
 	case FEATURE_HYBRID_TOPOLOGY:
 		take_hybrid_pmus(cursor, env);
 		break;
+	case FEATURE_CPU_PMU_CAPS:
+		take_capabilities(cursor, &env->cpu_capabilities);
+		break;
+	case FEATURE_PMU_CAPS:
+		take_other_capabilities(cursor, env);
+		break;
 	case FEATURE_E_MACHINE:
 		env->elf_machine = cursor__u32(cursor);
 		env->elf_flags = cursor__u32(cursor);
@@ -241,6 +268,23 @@ const char *env__pmu_name(const struct env *env, u32 type)
 	return u64_map__get(&env->pmu_names, type);
 }
 
+static const char *find_capability(const struct pmu_capabilities *capabilities, const char *name)
+{
+	array_for_each(capability, capabilities->list)
+		if (!strcmp(capability->name, name))
+			return capability->value;
+	return NULL;
+}
+
+const char *env__capability(const struct env *env, const char *name)
+{
+	const char *value = find_capability(&env->cpu_capabilities, name);
+
+	array_for_each(capabilities, env->other_capabilities)
+		value = value ?: find_capability(capabilities, name);
+	return value;
+}
+
 bool env__is_core_pmu(const struct env *env, u32 type)
 {
 	static const char *const prefixes[] = { "cpu", "armv", "apple_" };
@@ -257,6 +301,10 @@ void env__release(struct env *env)
 	arrfree(env->command_line);
 	arrfree(env->pmus);
 	arrfree(env->hybrid_pmus);
+	arrfree(env->cpu_capabilities.list);
+	array_for_each(capabilities, env->other_capabilities)
+		arrfree(capabilities->list);
+	arrfree(env->other_capabilities);
 	arrfree(env->topology.sockets);
 	arrfree(env->topology.dies);
 	arrfree(env->topology.cores);

@@ -39,6 +39,15 @@ struct hybrid_pmu {
 	const char *name, *cpus;
 };
 
+struct pmu_capability {
+	const char *name, *value;
+};
+
+struct pmu_capabilities {
+	const char *pmu;
+	struct pmu_capability *list; /* array */
+};
+
 /* One instant on the wall clock and on the recording's clock. */
 struct clock_reference {
 	bool known;
@@ -64,6 +73,8 @@ struct env {
 	const char **command_line;	/* array */
 	struct pmu *pmus;		/* array */
 	struct hybrid_pmu *hybrid_pmus; /* array */
+	struct pmu_capabilities cpu_capabilities;
+	struct pmu_capabilities *other_capabilities; /* array */
 	struct cpu_topology topology;
 	struct numa_node *numa_nodes; /* array */
 	struct cpu_cache *caches;     /* array */
@@ -92,6 +103,8 @@ static inline struct cursor env__feature(const struct env *env, enum feature fea
 }
 
 const char *env__pmu_name(const struct env *env, u32 type);
+/* The first value that any PMU has for a capability, or NULL. */
+const char *env__capability(const struct env *env, const char *name);
 /* Whether events of this type are counted by the CPU's own PMU. */
 bool env__is_core_pmu(const struct env *env, u32 type);
 

@@ -103,12 +103,27 @@ bool record__has_its_fields(const struct record *record)
 	return !body.failed;
 }
 
+/* simpleperf puts tracing data inside the record, and perf after it. */
+static bool holds_tracing_data(const struct record *record)
+{
+	return record->size > RECORD_HEADER_SIZE + sizeof(u64);
+}
+
+struct bytes record__tracing_data(const struct record *record)
+{
+	struct cursor body = record__body(record);
+
+	if (holds_tracing_data(record))
+		return cursor__bytes(&body, cursor__u32(&body));
+	return record__payload(record);
+}
+
 u64 record__claimed_payload(const struct record *record)
 {
 	struct cursor body = record__body(record);
 
 	if (record->type == RECORD_HEADER_TRACING_DATA)
-		return cursor__u32(&body);
+		return holds_tracing_data(record) ? 0 : cursor__u32(&body);
 	return record->type == RECORD_AUXTRACE ? cursor__u64(&body) : 0;
 }
 

@@ -100,6 +100,9 @@ bool record__has_its_fields(const struct record *record);
 /* What the record says follows it; 0 for most types. */
 u64 record__claimed_payload(const struct record *record);
 
+/* The content of a HEADER_TRACING_DATA record. */
+struct bytes record__tracing_data(const struct record *record);
+
 /* Appends a header, whose size record__finish() sets after padding the record to 8 bytes. */
 size_t record__start(struct text *out, u32 type, u16 misc, bool swap);
 void record__finish(struct text *out, size_t start, bool swap);

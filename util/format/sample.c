@@ -35,9 +35,6 @@ const struct sample_field sample_fields[SAMPLE_FIELD_COUNT] = {
 	ROW(AUX, "aux", AUX, aux),
 };
 
-/* A trailer has these rows in the same order, and then the identifier. */
-#define TRAILER_BITS (SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU)
-
 static u8 select_steps(struct sample_step *steps, u64 sample_type)
 {
 	u8 count = 0;
@@ -75,7 +72,7 @@ void sample_layout__init(struct sample_layout *layout, const struct attr *attr, 
 	*layout = (struct sample_layout){ .attr = attr, .swap = swap };
 	layout->step_count = select_steps(layout->steps, type);
 	if (attr->flags & ATTR_SAMPLE_ID_ALL) {
-		u8 count = select_steps(layout->trailer, type & TRAILER_BITS);
+		u8 count = select_steps(layout->trailer, type & SAMPLE_TRAILER_BITS);
 
 		layout->trailer_count =
 			count + select_steps(layout->trailer + count, type & SAMPLE_IDENTIFIER);
@@ -329,7 +326,9 @@ static void put_field(struct sink *sink, const struct sample *sample, struct sam
 static bool take_fields(struct sample *sample, const struct sample_layout *layout, const u8 *record,
 			struct bytes fields, const struct sample_step *steps, size_t count)
 {
-	static const struct sample absent = { .pid = -1, .tid = -1, .cpu = -1 };
+	static const struct sample absent = {
+		.pid = -1, .tid = -1, .cpu = -1, .data_src = DATA_SRC_NOT_AVAILABLE
+	};
 	struct cursor cursor = cursor__over(fields, layout->swap);
 
 	*sample = absent;
@@ -391,6 +390,22 @@ void sample__synthesize_trailer(const struct sample *sample, const struct sample
 
 	for (size_t i = 0; i < layout->trailer_count; i++)
 		put_field(&sink, sample, layout->trailer[i], layout->attr);
+}
+
+void sample__unpack_off_cpu(struct sample *sample, bool swap)
+{
+	struct cursor cursor = cursor__over(sample->raw, swap);
+	struct sample unpacked = *sample;
+
+	unpacked.pid = cursor__u32(&cursor);
+	unpacked.tid = cursor__u32(&cursor);
+	unpacked.period = cursor__u64(&cursor);
+	unpacked.callchain = take_words(&cursor, cursor__u64(&cursor));
+	unpacked.cgroup = cursor__u64(&cursor);
+	if (unpacked.callchain.count > 1) /* the first entry is a marker */
+		unpacked.ip = words__at(&unpacked.callchain, 1);
+	if (!cursor.failed)
+		*sample = unpacked;
 }
 
 size_t sample__counter_count(const struct sample *sample, u64 read_format)

@@ -22,7 +22,9 @@ struct registers {
 	struct words values; /* one for each bit of the attr's mask; none for REGISTERS_NONE */
 };
 
-/* Absent fields are zero, but pid, tid and cpu are -1 and the period is the attr's. */
+#define DATA_SRC_NOT_AVAILABLE 0x1e05080021
+
+/* Absent fields are zero, but pid, tid and cpu are -1, and the period is the attr's. */
 struct sample {
 	u64 ip, time, addr, id, stream_id, period;
 	s32 pid, tid;
@@ -71,6 +73,9 @@ struct sample_field {
 /* In the order of the file, which is not that of the bits. */
 extern const struct sample_field sample_fields[SAMPLE_FIELD_COUNT];
 
+/* A trailer has these rows in the same order, and then the identifier. */
+#define SAMPLE_TRAILER_BITS (SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU)
+
 struct sample_step {
 	u16 member;
 	u16 kind;
@@ -108,6 +113,9 @@ void sample__parse_trailer(struct sample *sample, const struct sample_layout *la
 			   struct bytes record);
 void sample__synthesize_trailer(const struct sample *sample, const struct sample_layout *layout,
 				struct text *out);
+
+/* Replaces the task, period, chain and cgroup with those that `record --off-cpu` put in `raw`. */
+void sample__unpack_off_cpu(struct sample *sample, bool swap);
 
 static inline enum cpumode sample__cpumode(const struct sample *sample)
 {

@@ -99,9 +99,15 @@ static const struct block *find_in(const struct block_list *list, const u8 *addr
 	return block;
 }
 
-const struct block *blocks__holding(const struct blocks *blocks, const u8 *address)
+struct place blocks__place(const struct blocks *blocks, const u8 *address)
 {
-	return find_in(&blocks->retired, address) ?: find_in(&blocks->used, address);
+	const struct block *block =
+		find_in(&blocks->retired, address) ?: find_in(&blocks->used, address);
+	struct place place = block ? block->place : (struct place){ .part = "" };
+
+	if (block && !place.is_decompressed)
+		place.offset += address - block->data;
+	return place;
 }
 
 void blocks__release(struct blocks *blocks)

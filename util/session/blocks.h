@@ -8,16 +8,20 @@
 
 #define BLOCK_SIZE (1 * MIB)
 
+/* Where bytes come from, for messages. */
+struct place {
+	const char *part; /* a file of a directory recording, or "" */
+	u64 offset;
+	bool is_decompressed; /* the offset is then that of a chunk at or before them */
+};
+
 struct block {
 	u8 *data;
 	size_t size;
-	bool is_mapped; /* a stretch of a mapped file, and not memory of its own */
-	u32 users;	/* its reader, and the sorted runs that wait in it */
-	/* Where the bytes come from, for messages: exact unless they were decompressed. */
-	const char *part;
-	u64 offset;
-	bool is_decompressed;
-	u64 retired_at; /* the mark when its last user left */
+	bool is_mapped;	    /* a stretch of a mapped file, and not memory of its own */
+	u32 users;	    /* its reader, and the sorted runs that wait in it */
+	struct place place; /* of its first byte */
+	u64 retired_at;	    /* the mark when its last user left */
 	struct block *next, *previous;
 };
 
@@ -41,5 +45,5 @@ void blocks__leave(struct blocks *blocks, struct block *block);
 void blocks__page_out_if_crowded(struct blocks *blocks, struct block *block);
 /* Frees the blocks that had no user left when `mark` was taken. */
 void blocks__release_until(struct blocks *blocks, u64 mark);
-const struct block *blocks__holding(const struct blocks *blocks, const u8 *address);
+struct place blocks__place(const struct blocks *blocks, const u8 *address);
 void blocks__release(struct blocks *blocks);

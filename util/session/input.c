@@ -49,9 +49,8 @@ void input__init_zstd(struct input *input, struct blocks *blocks, const char *pa
 
 static void move_to(struct input *input, struct block *block, size_t at_hand)
 {
-	block->part = input->part;
-	block->offset = input__offset(input);
-	block->is_decompressed = input->kind == INPUT_ZSTD;
+	block->place =
+		(struct place){ input->part, input__offset(input), input->kind == INPUT_ZSTD };
 	if (input->block) {
 		blocks__page_out_if_crowded(input->blocks, input->block);
 		blocks__leave(input->blocks, input->block);

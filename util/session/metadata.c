@@ -184,7 +184,7 @@ static void apply_header_record(struct session *session, const struct record *re
 		apply_attr(session, record, offset);
 		break;
 	case RECORD_HEADER_TRACING_DATA:
-		add_feature(session, FEATURE_TRACING_DATA, record__payload(record), offset);
+		add_feature(session, FEATURE_TRACING_DATA, record__tracing_data(record), offset);
 		break;
 	case RECORD_HEADER_BUILD_ID:
 		env__add_build_ids(&session->env, record__bytes(record));

@@ -233,16 +233,18 @@ void session__release_mark(struct session *session, u64 mark)
 	blocks__release_until(&session->blocks, mark);
 }
 
+struct place session__place(const struct session *session, const u8 *record)
+{
+	return blocks__place(&session->blocks, record);
+}
+
 void session__reject_sample(struct session *session, struct bytes record)
 {
 	/* Only the first place is named, so only it is looked for. */
-	const struct block *block =
-		session->damage.places ? NULL : blocks__holding(&session->blocks, record.data);
-	u64 offset =
-		!block ? 0
-		       : block->offset + (block->is_decompressed ? 0 : record.data - block->data);
+	struct place place = session->damage.places ? (struct place){ .part = "" }
+						    : session__place(session, record.data);
 
-	damage__add(&session->damage, block ? block->part : "", offset, record.size,
+	damage__add(&session->damage, place.part, place.offset, record.size,
 		    "a sample whose fields overrun it");
 }
 

@@ -67,6 +67,8 @@ bool session__next(struct session *session, struct record *record);
 u64 session__mark(struct session *session);
 void session__release_mark(struct session *session, u64 mark);
 
+/* Where a delivered record that is still held comes from. */
+struct place session__place(const struct session *session, const u8 *record);
 /* Reports a delivered sample, still held, whose fields turned out to overrun it. */
 void session__reject_sample(struct session *session, struct bytes record);
 

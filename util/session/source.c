@@ -140,7 +140,8 @@ static bool open_directory(struct source *source, struct error *error)
 
 	if (ok && count < 0)
 		return error__set(error, "%m");
-	for (int i = 0; i < count; i++) {
+	/* The order matters only for ties. perf's is the file system's, and ours is fixed. */
+	for (int i = count - 1; i >= 0; i--) {
 		ok = ok && open_part(source, entries[i]->d_name, error);
 		free(entries[i]);
 	}

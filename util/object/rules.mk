@@ -1,1 +1,0 @@
-LIBRARIES += $(shell $(PKG_CONFIG) --libs libdeflate 2>/dev/null)
