@@ -1,0 +1,105 @@
+#include "util/replay/deferred.h"
+
+static struct held_sample *copy_sample(const struct record *record, struct bytes bytes, u64 arrival)
+{
+	struct held_sample *held = xmalloc(sizeof(*held) + bytes.size);
+
+	*held = (struct held_sample){ .arrival = arrival, .record = *record };
+	held->record.data = memcpy(held->bytes, bytes.data, bytes.size);
+	held->record.size = bytes.size;
+	return held;
+}
+
+bool deferred__hold(struct deferred *deferred, const struct record *record)
+{
+	struct sample sample;
+
+	if (!sample__parse(&sample, &record->evsel->layout, record__bytes(record)) ||
+	    sample.callchain.count < 2 ||
+	    words__at(&sample.callchain, sample.callchain.count - 2) != CONTEXT_USER_DEFERRED)
+		return false;
+
+	struct held_sample *held = copy_sample(record, record__bytes(record), deferred->arrivals++);
+
+	held->next = u64_map__put(&deferred->by_tid, (u32)sample.tid, held);
+	return true;
+}
+
+/* Replaces the cookie with the user frames, or with nothing if they are not this sample's. */
+static void release(struct deferred *deferred, struct held_sample *held,
+		    const struct deferred_chain_record *rest)
+{
+	const struct sample_layout *layout = &held->record.evsel->layout;
+	AUTO_TEXT struct text chain = { 0 }, merged = { 0 };
+	struct sample sample;
+
+	sample__parse(&sample, layout, record__bytes(&held->record));
+
+	struct words *entries = &sample.callchain;
+
+	text__append(&chain, entries->data, (entries->count - 1) * sizeof(u64));
+	if (rest && rest->cookie == words__at(entries, entries->count - 1))
+		text__append(&chain, rest->chain.data,
+			     MIN(rest->chain.count,
+				 (RECORD_MAX_SIZE - held->record.size) / sizeof(u64)) *
+				     sizeof(u64));
+	*entries =
+		(struct words){ (const u8 *)chain.data, chain.length / sizeof(u64), entries->swap };
+	if (sample__synthesize(&sample, layout, &merged))
+		arrput(deferred->released,
+		       copy_sample(&held->record, text__bytes(&merged), held->arrival));
+	free(held);
+}
+
+static void release_thread(struct deferred *deferred, struct held_sample *latest,
+			   const struct deferred_chain_record *rest)
+{
+	while (latest) {
+		struct held_sample *earlier = latest->next;
+
+		release(deferred, latest, rest);
+		latest = earlier;
+	}
+}
+
+void deferred__complete(struct deferred *deferred, const struct record *chain)
+{
+	struct deferred_chain_record rest = record__deferred_chain(chain);
+	struct sample trailer;
+
+	sample__parse_trailer(&trailer, &chain->evsel->layout, record__bytes(chain));
+	release_thread(deferred, u64_map__remove(&deferred->by_tid, (u32)trailer.tid), &rest);
+}
+
+static int compare_latest_first(const void *a, const void *b)
+{
+	return COMPARE((*(struct held_sample *const *)b)->arrival,
+		       (*(struct held_sample *const *)a)->arrival);
+}
+
+void deferred__release_all(struct deferred *deferred)
+{
+	u64_map_for_each(entry, &deferred->by_tid)
+		release_thread(deferred, entry->value, NULL);
+	u64_map__release(&deferred->by_tid);
+	array_sort(deferred->released, compare_latest_first);
+}
+
+bool deferred__next(struct deferred *deferred, struct record *sample)
+{
+	free(deferred->delivered);
+	deferred->delivered = arrlenu(deferred->released) ? arrpop(deferred->released) : NULL;
+	if (deferred->delivered)
+		*sample = deferred->delivered->record;
+	return deferred->delivered;
+}
+
+void deferred__free(struct deferred *deferred)
+{
+	struct record ignored;
+
+	deferred__release_all(deferred);
+	while (deferred__next(deferred, &ignored))
+		continue;
+	arrfree(deferred->released);
+}

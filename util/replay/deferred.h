@@ -1,0 +1,31 @@
+/*
+ * Deferred call chains: the kernel walks the user stack only on its way back to user space. Such a
+ * sample's chain ends with a marker and a cookie, and a later record brings the rest.
+ */
+#pragma once
+
+#include "util/format/record.h"
+
+struct held_sample {
+	struct held_sample *next; /* in its thread's list, or in the list of released ones */
+	u64 arrival;
+	struct record record;
+	u8 bytes[];
+};
+
+struct deferred {
+	struct u64_map by_tid;	       /* the latest held sample of each thread */
+	struct held_sample **released; /* array, the next one last */
+	struct held_sample *delivered;
+	u64 arrivals;
+};
+
+/* Keeps a copy of the sample if it waits for its chain. */
+bool deferred__hold(struct deferred *deferred, const struct record *sample);
+/* Releases the samples of the thread that a CALLCHAIN_DEFERRED record is about. */
+void deferred__complete(struct deferred *deferred, const struct record *chain);
+/* Releases the samples whose chain never came. */
+void deferred__release_all(struct deferred *deferred);
+/* Takes the next released sample, valid until the next call. */
+bool deferred__next(struct deferred *deferred, struct record *sample);
+void deferred__free(struct deferred *deferred);

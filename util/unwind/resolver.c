@@ -1,0 +1,141 @@
+#include "util/unwind/resolver.h"
+
+#define MAX_SITE_BYTES (48 * MIB)
+
+static void forget_sites(struct resolver *resolver)
+{
+	u64_map__release(&resolver->sites);
+	arena__release(&resolver->arena);
+	resolver->unmapped =
+		(struct site){ .has_symbol = true, .has_sources = true, .has_lines = true };
+}
+
+struct resolver *resolver__new(const struct arch *arch, size_t max_stack)
+{
+	struct resolver *resolver = xcalloc(1, sizeof(*resolver));
+
+	resolver->arch = arch;
+	resolver->max_stack = max_stack;
+	resolver->repairs_chains = unwinder__repairs_chains(arch);
+	forget_sites(resolver);
+	return resolver;
+}
+
+void resolver__free(struct resolver *resolver)
+{
+	if (!resolver)
+		return;
+	forget_sites(resolver);
+	if (resolver->unwinder)
+		unwinder__free(resolver->unwinder);
+	arrfree(resolver->frames);
+	arrfree(resolver->user_frames);
+	arrfree(resolver->source_frames);
+	free(resolver);
+}
+
+void resolver__trim(struct resolver *resolver)
+{
+	if (resolver->arena.allocated <= MAX_SITE_BYTES)
+		return;
+	forget_sites(resolver);
+	memset(resolver->recent, 0, sizeof(resolver->recent));
+}
+
+struct site *resolver__find_site(struct resolver *resolver, const struct thread_view *thread,
+				 enum cpumode cpumode, u64 address, bool is_return)
+{
+	/* A call can be the last thing in its mapping, as it often is in JIT code. */
+	const struct mapping *mapping =
+		is_return ? thread_view__find(thread, cpumode, address - 1) : NULL;
+
+	if (!mapping) {
+		mapping = thread_view__find(thread, cpumode, address);
+		is_return = false;
+	}
+	if (!mapping)
+		return &resolver->unmapped;
+
+	u64 offset = address + mapping->to_offset, key = offset ^ (u64)mapping->dso->index << 40;
+	struct site *first = u64_map__get(&resolver->sites, key), *site = first;
+
+	while (site && (site->dso != mapping->dso || site->offset != offset ||
+			site->is_return != is_return))
+		site = site->same_key;
+	if (site)
+		return site;
+	site = arena__alloc(&resolver->arena, sizeof(*site));
+	*site = (struct site){
+		.dso = mapping->dso,
+		.dso_name = mapping->name,
+		.offset = offset,
+		.is_return = is_return,
+		.same_key = first,
+	};
+	u64_map__put(&resolver->sites, key, site);
+	return site;
+}
+
+struct site *resolver__any_site(struct resolver *resolver, const struct thread_view *thread,
+				enum cpumode cpumode, u64 address)
+{
+	struct site *site = resolver__site(resolver, thread, cpumode, address, false);
+
+	if (site->dso || (cpumode != CPUMODE_USER && cpumode != CPUMODE_KERNEL))
+		return site;
+	return resolver__site(resolver, thread,
+			      cpumode == CPUMODE_USER ? CPUMODE_KERNEL : CPUMODE_USER, address,
+			      false);
+}
+
+static bool is_in_kernel(const struct site *site)
+{
+	enum dso_kind kind = site->dso->identity.kind;
+
+	return kind == DSO_KERNEL || kind == DSO_MODULE || kind == DSO_KSYMBOL;
+}
+
+/*
+ * A return address belongs to the call before it. But a chain does not mark the places that an
+ * interrupt stopped, or a signal trampoline: those show as the very start of a function.
+ */
+static void look_up_symbol(struct site *site)
+{
+	struct symbol caller;
+
+	site->has_symbol = true;
+	if (!dso__find_symbol(site->dso, site->offset, &site->symbol))
+		site->symbol = (struct symbol){ 0 };
+	if (!site->is_return ||
+	    (site->symbol.name && (site->symbol.start < site->offset || is_in_kernel(site))))
+		return;
+	if (dso__find_symbol(site->dso, site->offset - 1, &caller))
+		site->symbol = caller;
+}
+
+const struct symbol *site__symbol(struct site *site)
+{
+	if (!site->has_symbol)
+		look_up_symbol(site);
+	return site->symbol.name ? &site->symbol : NULL;
+}
+
+const struct source_frame *resolver__sources(struct resolver *resolver, struct site *site,
+					     bool with_lines, size_t *count)
+{
+	if (!site->has_sources || with_lines > site->has_lines) {
+		const struct symbol *symbol = site__symbol(site);
+		bool follows_call = site->is_return && (!symbol || symbol->start < site->offset);
+
+		array_clear(resolver->source_frames);
+		(with_lines ? dso__source_frames : dso__inline_frames)(
+			site->dso, site->offset - follows_call, &resolver->source_frames);
+		site->source_count = arrlenu(resolver->source_frames);
+		site->sources = arena__copy(&resolver->arena, resolver->source_frames,
+					    site->source_count * sizeof(*site->sources));
+		site->has_sources = true;
+		site->has_lines = with_lines;
+	}
+	*count = site->source_count;
+	return site->sources;
+}

@@ -1,0 +1,106 @@
+/*
+ * Turns a sample into frames. Each worker has its own resolver, whose caches need no lock:
+ * (address space, address) leads to a site, and sites are kept by (dso, offset), so that processes
+ * share whatever has been worked out about one.
+ */
+#pragma once
+
+#include "util/base/hash.h"
+#include "util/format/evlist.h"
+#include "util/machine/thread_view.h"
+#include "util/unwind/unwind.h"
+
+#define RECENT_SITE_BITS 13
+
+/* A place in the code. It lasts until resolver__trim(). */
+struct site {
+	/* The consumer's, NULL at first. Allocate what it points to from resolver->arena. */
+	void *memo;
+	struct dso *dso; /* NULL for an address that no mapping holds */
+	const char *dso_name;
+	u64 offset;
+	bool is_return; /* what was running is the call before this place */
+	bool has_symbol, has_sources, has_lines; /* whether they have been looked up */
+	struct symbol symbol;
+	const struct source_frame *sources;
+	size_t source_count;
+	struct site *same_key;
+};
+
+struct frame {
+	u64 address;
+	struct site *site;
+};
+
+struct stack {
+	const struct frame *frames; /* innermost first; valid until the resolver's next stack */
+	size_t count;
+	bool is_cut; /* the outer callers are known to be missing */
+};
+
+struct recent_site {
+	u64 address, tag;
+	struct site *site;
+};
+
+struct resolver {
+	struct recent_site recent[1 << RECENT_SITE_BITS];
+	struct u64_map sites;
+	struct site unmapped;
+	struct arena arena;
+	const struct arch *arch;
+	size_t max_stack;
+	struct unwinder *unwinder;
+	bool repairs_chains;
+	struct frame *frames;		    /* array */
+	struct unwound_frame *user_frames;  /* array */
+	struct source_frame *source_frames; /* array */
+};
+
+/* `max_stack` limits the frames of a stack, inlined ones aside. */
+struct resolver *resolver__new(const struct arch *arch, size_t max_stack);
+void resolver__free(struct resolver *resolver);
+/* Forgets all sites if they have grown too many. Call it between batches. */
+void resolver__trim(struct resolver *resolver);
+
+struct site *resolver__find_site(struct resolver *resolver, const struct thread_view *thread,
+				 enum cpumode cpumode, u64 address, bool is_return);
+
+static inline struct site *resolver__site(struct resolver *resolver,
+					  const struct thread_view *thread, enum cpumode cpumode,
+					  u64 address, bool is_return)
+{
+	u64 tag = thread->space_serial << 4 | cpumode << 1 | is_return;
+	struct recent_site *recent =
+		&resolver->recent[hash_u64(address ^ tag << 32) >> (64 - RECENT_SITE_BITS)];
+
+	if (unlikely(recent->address != address || recent->tag != tag))
+		*recent = (struct recent_site){ address, tag,
+						resolver__find_site(resolver, thread, cpumode,
+								    address, is_return) };
+	return recent->site;
+}
+
+static inline struct site *resolver__sample_site(struct resolver *resolver,
+						 const struct thread_view *thread,
+						 const struct sample *sample)
+{
+	return resolver__site(resolver, thread, sample__cpumode(sample), sample->ip, false);
+}
+
+/* For a data or branch address, which may be on the other side of the kernel's border. */
+struct site *resolver__any_site(struct resolver *resolver, const struct thread_view *thread,
+				enum cpumode cpumode, u64 address);
+
+/*
+ * The sample's chain, LBR call stack and unwound dump, whichever it has. `evsel` is the one that
+ * wrote the record.
+ */
+struct stack resolver__stack(struct resolver *resolver, const struct thread_view *thread,
+			     const struct evsel *evsel, const struct sample *sample);
+
+/* NULL if the site has no name. */
+const struct symbol *site__symbol(struct site *site);
+/* See dso__source_frames(). Files and lines cost much more than functions. */
+const struct source_frame *resolver__sources(struct resolver *resolver, struct site *site,
+					     bool with_lines, size_t *count);
