@@ -32,7 +32,7 @@ static bool is_negative(const char *name)
 
 static bool is_optional(const struct option_spec *spec)
 {
-	return spec->argument && spec->argument[0] == '[';
+	return spec->argument && spec->argument[0] == '[' && !strchr(spec->argument, ']')[1];
 }
 
 static void add_word(struct getopt_tables *tables, const char *name, int argument, int code)
