@@ -207,6 +207,7 @@ static const char *const usual_formats[] = {
 	"\"%p %ps %pS\", REC->wide, (void *)REC->half, 0x7f80 + REC->byte",
 	"\"%s\", REC->byte ? __print_flags(REC->byte & 0x33, \"|\", " FLAG_TABLE ") : \"none\"",
 	"\"%-8s|\", __print_symbolic(REC->byte & 3, " FLAG_TABLE ", { NET_TX_SOFTIRQ, \"TX\" })",
+	"\"%s\", __print_flags(REC->byte & 1, \"|\", { UNRESOLVED, \"A\" }, { ALSO, \"B\" })",
 	"\"%x %x %d\", REC->words[0], REC->words[(REC->byte & 3)], __get_dynamic_array_len(blob)",
 	"\"%s %s\", __print_hex(REC->mac, 6), __print_hex_str(__get_dynamic_array(blob), "
 	"(REC->byte & 7))",
@@ -305,8 +306,6 @@ TEST(what_older_libraries_lack_or_get_wrong)
 		      "8");
 	assert_prints(native, "\"%s\", __print_dynamic_array(blob, 1)", payload,
 		      "{0x1,0x2,0x3,0x4}");
-	assert_prints(native, "\"[%s]\", __print_flags(REC->half, \"|\", { UNKNOWN, \"SET\" })",
-		      payload, "[]");
 	assert_prints(native, "\"%d\", REC->half ? 1 : REC->mac[2]", payload, "0");
 	assert_prints((struct kernel){ true, 8 }, "\"%s\", __print_array(REC->words, 1 + 1, 2)",
 		      (u8[PAYLOAD_SIZE]){ [WORDS] = 1, 2, 3, 4 }, "{0x102,0x304}");

@@ -54,13 +54,16 @@ static struct value table_value(struct trace_event *event, enum value_kind kind,
 
 	for (const struct tep_print_flag_sym *entry = entries; entry; entry = entry->next) {
 		s64 number = value_of_entry(entry->value);
-		bool unresolved =
-			number == UNRESOLVED && *entry->value != '-' && !isdigit((u8)*entry->value);
+		struct value_name name = { number, keep_string(event, entry->str) };
 
-		/* No value is known to have an unresolved name, and no set has an empty flag. */
-		if (!unresolved && (number || kind == VALUE_SYMBOLIC))
-			names[value.name_count++] =
-				(struct value_name){ number, keep_string(event, entry->str) };
+		if (kind == VALUE_FLAGS && number == UNRESOLVED) {
+			/* perf shows an empty set as the first flag whose value it does not know.
+			 */
+			if (!value.name_of_zero.data)
+				value.name_of_zero = name.name;
+		} else if (number || kind == VALUE_SYMBOLIC) {
+			names[value.name_count++] = name;
+		}
 	}
 	value.names = names;
 	return value;

@@ -191,6 +191,8 @@ static void print_flags(const struct printing *printing, const struct conversion
 {
 	bool first = true;
 
+	if (!bits && value->name_of_zero.data)
+		convert_string(printing, conversion, value->name_of_zero);
 	for (size_t i = 0; bits && i < value->name_count; i++) {
 		u64 flag = value->names[i].value;
 
