@@ -56,6 +56,13 @@ struct arch_abi {
 	u64 code_mask; /* the bits of a return address that are no signature or mode */
 	struct frame_chain chain;
 	struct register_run registers[20];
+	/*
+	 * For code without rules: the words above the return address, if the next instruction shows
+	 * that the frame pointer is still or again the caller's. Else -1. Optional.
+	 */
+	int (*words_outside_frame)(struct bytes code);
+	/* What the vdso's system call stub has pushed while the kernel runs, from the top. */
+	u8 stub_save_count, stub_saves[3];
 };
 
 /* What is wrong with the user part of the chains that the kernel walks. */

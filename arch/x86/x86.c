@@ -14,6 +14,30 @@ enum {
 	R8 = 16
 };
 
+static int words_outside_frame(struct bytes code)
+{
+	static const struct {
+		const char *bytes;
+		int words;
+	} instructions[] = {
+		{ "\xc3", 0 },		   /* ret */
+		{ "\xf3\x0f\x1e", 0 },	   /* endbr */
+		{ "\x55\x48\x89\xe5", 0 }, /* push %rbp; mov %rsp,%rbp */
+		{ "\x48\x89\xe5", 1 },
+		{ "\x55\x89\xe5", 0 }, /* push %ebp; mov %esp,%ebp */
+		{ "\x89\xe5", 1 },
+		{ "\x8b\x1c\x24\xc3", 0 }, /* mov (%esp),%ebx; ret */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(instructions); i++) {
+		size_t size = strlen(instructions[i].bytes);
+
+		if (size <= code.size && !memcmp(code.data, instructions[i].bytes, size))
+			return instructions[i].words;
+	}
+	return -1;
+}
+
 static const struct arch_abi abi_64 = {
 	.word_size = 8,
 	.pc = IP,
@@ -22,6 +46,7 @@ static const struct arch_abi abi_64 = {
 	.link = NO_REGISTER,
 	.code_mask = UINT64_MAX,
 	.chain = { CHAIN_RECORD, 16, -16, -8 },
+	.words_outside_frame = words_outside_frame,
 	.registers = { { 0, AX, 1 },
 		       { 1, DX, 1 },
 		       { 2, CX, 1 },
@@ -39,6 +64,9 @@ static const struct arch_abi abi_32 = {
 	.link = NO_REGISTER,
 	.code_mask = UINT32_MAX,
 	.chain = { CHAIN_RECORD, 8, -8, -4 },
+	.words_outside_frame = words_outside_frame,
+	.stub_save_count = 3,
+	.stub_saves = { BP, DX, CX },
 	.registers = { { 0, AX, 1 },
 		       { 1, CX, 2 },
 		       { 3, BX, 1 },

@@ -1,6 +1,7 @@
 /* Opens a dso on first use, and puts each question to the source that it turned out to have. */
 #include <unistd.h>
 
+#include "util/base/cursor.h"
 #include "util/object/host.h"
 #include "util/object/store.h"
 
@@ -153,6 +154,17 @@ const struct frame_rule *dso__frame_rule(struct dso *dso, u64 offset)
 	    !source_address(dso, offset, &address))
 		return NULL;
 	return binary__frame_rule(dso->content->binary, address);
+}
+
+struct bytes dso__code(struct dso *dso, u64 offset)
+{
+	struct dso_content *content = content_of(dso);
+	struct mapped file =
+		dso__has_code(dso) ? binary__file(content->binary)->image : content->jitdump_file;
+	struct cursor cursor = cursor__over(mapped__bytes(file), false);
+
+	cursor__skip(&cursor, offset);
+	return cursor__rest(&cursor);
 }
 
 bool dso__has_code(struct dso *dso)

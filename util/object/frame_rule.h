@@ -28,23 +28,30 @@ struct frame_rule {
 	bool is_approximate; /* the CFA is only a lower bound of the caller's stack pointer */
 	u32 count;
 	struct value_rule cfa;
-	struct value_rule values[]; /* the registers that change; the operations follow them */
 };
+
+/* A rule is followed in memory by the registers that change, and those by the operations. */
+static inline const struct value_rule *frame_rule__values(const struct frame_rule *rule)
+{
+	return (const struct value_rule *)(rule + 1);
+}
 
 static inline const struct frame_op *frame_rule__ops(const struct frame_rule *rule)
 {
-	return (const struct frame_op *)&rule->values[rule->count];
+	return (const struct frame_op *)(frame_rule__values(rule) + rule->count);
 }
 
 static inline const struct value_rule *frame_rule__value(const struct frame_rule *rule, u8 target)
 {
 	for (u32 i = 0; i < rule->count; i++)
-		if (rule->values[i].target == target)
-			return &rule->values[i];
+		if (frame_rule__values(rule)[i].target == target)
+			return &frame_rule__values(rule)[i];
 	return NULL;
 }
 
 /* NULL if nothing describes the frame. */
 const struct frame_rule *dso__frame_rule(struct dso *dso, u64 offset);
+/* The instructions from `offset` on, if a file has them. */
+struct bytes dso__code(struct dso *dso, u64 offset);
 /* Whether the binary itself is at hand, and not merely its debug file. */
 bool dso__has_code(struct dso *dso);

@@ -33,6 +33,7 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 			if (unlikely(item->period))
 				sample.period = item->period;
 			ops->sample(worker, item, &sample, &out);
+			resolver__finish_sample(worker->resolver);
 		}
 	}
 	batch->out = out;

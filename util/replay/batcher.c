@@ -105,7 +105,7 @@ bool batcher__flush(struct batcher *batcher, struct error *error)
 	return error__set(error, "cannot write the output: %m");
 }
 
-void batcher__release(struct batcher *batcher)
+void batcher__release(struct batcher *batcher, struct shortfall *shortfall)
 {
 	pool__free(batcher->pool);
 	batch__release(&batcher->wasted);
@@ -113,6 +113,8 @@ void batcher__release(struct batcher *batcher)
 	     worker < batcher->workers + batcher->threads; worker++) {
 		if (worker->resolver && batcher->ops->finish_worker)
 			batcher->ops->finish_worker(worker);
+		if (worker->resolver)
+			shortfall__merge(shortfall, &worker->resolver->shortfall);
 		resolver__free(worker->resolver);
 		free(worker->state);
 	}

@@ -27,7 +27,8 @@ bool batcher__submit(struct batcher *batcher);
 /* Completes all that has been added. False after a failed write. */
 bool batcher__flush(struct batcher *batcher, struct error *error);
 /* Finishes the workers. */
-void batcher__release(struct batcher *batcher);
+/* Adds what the workers have counted to `shortfall`. */
+void batcher__release(struct batcher *batcher, struct shortfall *shortfall);
 
 /* What bounds the input that batches keep in memory. */
 #define MAX_BATCH_INPUT (768 * KIB)

@@ -59,6 +59,8 @@ void replay__free(struct replay *replay)
 			"%s: the recorder lost %" PRIu64
 			" record%s; a larger buffer (perf record -m) or a lower rate avoids that",
 			session->name, lost, plural(lost));
+	shortfall__explain(&replay->shortfall, session->name, &session->notices);
+	shortfall__release(&replay->shortfall);
 	filter__release(&replay->filter);
 	machine__free(replay->machine);
 	free(replay);
@@ -283,7 +285,7 @@ bool replay__run(struct replay *replay, const struct replay_ops *ops, void *cont
 
 	ok = batcher__flush(&sequencer.batcher, error) && ok;
 	replay->session->hooks = (struct input_hooks){ 0 };
-	batcher__release(&sequencer.batcher);
+	batcher__release(&sequencer.batcher, &replay->shortfall);
 	deferred__free(&sequencer.deferred);
 	bytes_map__release(&sequencer.last_counts);
 	return ok;

@@ -36,6 +36,7 @@ struct replay {
 	struct record_source source; /* the caller may set this */
 	/* Known after the run. */
 	u64 samples, lost_records, lost_samples, throttles;
+	struct shortfall shortfall;
 };
 
 /* Refuses a stat recording, and names the command for it. */

@@ -28,6 +28,7 @@ void resolver__free(struct resolver *resolver)
 	forget_sites(resolver);
 	if (resolver->unwinder)
 		unwinder__free(resolver->unwinder);
+	shortfall__release(&resolver->shortfall);
 	arrfree(resolver->frames);
 	arrfree(resolver->user_frames);
 	arrfree(resolver->source_frames);
@@ -115,8 +116,10 @@ static void look_up_symbol(struct site *site)
 
 const struct symbol *site__symbol(struct site *site)
 {
-	if (!site->has_symbol)
+	if (!site->has_symbol) {
 		look_up_symbol(site);
+		site->is_unnamed = !site->symbol.name;
+	}
 	return site->symbol.name ? &site->symbol : NULL;
 }
 

@@ -8,7 +8,7 @@
 #include "util/base/hash.h"
 #include "util/format/evlist.h"
 #include "util/machine/thread_view.h"
-#include "util/unwind/unwind.h"
+#include "util/unwind/shortfall.h"
 
 #define RECENT_SITE_BITS 13
 
@@ -19,7 +19,8 @@ struct site {
 	struct dso *dso; /* NULL for an address that no mapping holds */
 	const char *dso_name;
 	u64 offset;
-	bool is_return; /* what was running is the call before this place */
+	bool is_return;	 /* what was running is the call before this place */
+	bool is_unnamed; /* it is in a dso, which was found to have no name for it */
 	bool has_symbol, has_sources, has_lines; /* whether they have been looked up */
 	struct symbol symbol;
 	const struct source_frame *sources;
@@ -55,6 +56,10 @@ struct resolver {
 	struct frame *frames;		    /* array */
 	struct unwound_frame *user_frames;  /* array */
 	struct source_frame *source_frames; /* array */
+	/* What the current sample has been resolved to. */
+	size_t frame_count;
+	struct site *sample_site;
+	struct shortfall shortfall;
 };
 
 /* `max_stack` limits the frames of a stack, inlined ones aside. */
@@ -85,7 +90,28 @@ static inline struct site *resolver__sample_site(struct resolver *resolver,
 						 const struct thread_view *thread,
 						 const struct sample *sample)
 {
-	return resolver__site(resolver, thread, sample__cpumode(sample), sample->ip, false);
+	return resolver->sample_site =
+		       resolver__site(resolver, thread, sample__cpumode(sample), sample->ip, false);
+}
+
+/* Call it after each sample has been used: only then is it known which names were wanted. */
+static inline void resolver__finish_sample(struct resolver *resolver)
+{
+	const struct dso *noted = NULL;
+
+	for (size_t i = 0; i < resolver->frame_count; i++) {
+		struct site *site = resolver->frames[i].site;
+
+		if (unlikely(site->is_unnamed) && site->dso != noted) {
+			shortfall__note_unnamed(&resolver->shortfall, site->dso);
+			noted = site->dso;
+		}
+	}
+	if (resolver->sample_site && unlikely(resolver->sample_site->is_unnamed))
+		shortfall__note_unnamed(&resolver->shortfall, resolver->sample_site->dso);
+	resolver->shortfall.samples++;
+	resolver->frame_count = 0;
+	resolver->sample_site = NULL;
 }
 
 /* For a data or branch address, which may be on the other side of the kernel's border. */

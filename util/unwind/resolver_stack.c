@@ -1,6 +1,8 @@
 /* Gathers a sample's frames from its chain, its branch stack and its stack dump. */
 #include "util/unwind/resolver.h"
 
+#define DEFAULT_KERNEL_LIMIT 127
+
 struct walk {
 	struct resolver *resolver;
 	const struct thread_view *thread;
@@ -60,6 +62,17 @@ static void add_chain(struct walk *walk)
 	}
 }
 
+static void check_kernel_limit(struct walk *walk)
+{
+	struct shortfall *shortfall = &walk->resolver->shortfall;
+
+	if (likely(walk->count != (walk->evsel->attr.sample_max_stack ?: DEFAULT_KERNEL_LIMIT)))
+		return;
+	walk->is_cut = true;
+	shortfall->at_kernel_limit++;
+	shortfall->kernel_limit = MAX(shortfall->kernel_limit, walk->count);
+}
+
 /* In call-stack mode the branch stack holds the calls that have not returned. */
 static void add_branch_calls(struct walk *walk)
 {
@@ -116,6 +129,12 @@ static void add_unwound(struct walk *walk)
 	/* perf shows an unwound caller at the last byte of its call. */
 	array_for_each(frame, resolver->user_frames)
 		add_frame(walk, CPUMODE_USER, frame->address - frame->is_return, false);
+	if (walk->is_cut)
+		shortfall__note_end(&resolver->shortfall, end,
+				    arrlenu(resolver->user_frames)
+					    ? resolver->frames[walk->count - 1].site->dso
+					    : NULL,
+				    walk->sample->stack_capacity);
 }
 
 static void repair_user_chain(struct walk *walk)
@@ -139,6 +158,7 @@ struct stack resolver__stack(struct resolver *resolver, const struct thread_view
 	struct walk walk = { resolver, thread, evsel, sample, .first_user = SIZE_MAX };
 
 	add_chain(&walk);
+	check_kernel_limit(&walk);
 	if (walk.first_user <= walk.count && evsel->attr.branch_sample_type & BRANCH_CALL_STACK)
 		add_branch_calls(&walk);
 	else if (walk.first_user >= walk.count && evsel__has(evsel, SAMPLE_STACK_USER) &&
@@ -146,9 +166,10 @@ struct stack resolver__stack(struct resolver *resolver, const struct thread_view
 		add_unwound(&walk);
 	else if (walk.first_user < walk.count && resolver->repairs_chains)
 		repair_user_chain(&walk);
+	resolver->frame_count = MIN(walk.count, resolver->max_stack);
 	return (struct stack){
 		.frames = resolver->frames,
-		.count = MIN(walk.count, resolver->max_stack),
+		.count = resolver->frame_count,
 		.is_cut = walk.is_cut || walk.count > resolver->max_stack,
 	};
 }

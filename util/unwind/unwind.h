@@ -32,6 +32,7 @@ enum unwind_end {
 	UNWIND_NO_RULE,	      /* nothing says where the last frame's caller is */
 	UNWIND_NO_REGISTERS,  /* the recording lacks a register that was needed */
 	UNWIND_STACK_MISSING, /* the kernel could not copy the stack, or it goes on elsewhere */
+	UNWIND_ENDS
 };
 
 struct unwound_frame {

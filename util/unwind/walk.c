@@ -3,6 +3,7 @@
 
 /* Besides frames that take a word of stack or more, there are the leaf and signal frames. */
 #define EXTRA_FRAMES 16
+#define USUAL_STACK_SIZE (8 * MIB)
 
 struct walk {
 	const struct unwind_task *task;
@@ -97,21 +98,22 @@ static bool find_cfa(struct walk *walk, const struct frame_rule *rule, u64 *cfa)
 static void restore_registers(struct walk *walk, const struct frame_rule *rule, u64 cfa)
 {
 	struct frame_state *state = &walk->state;
+	const struct value_rule *rules = frame_rule__values(rule);
 	u64 values[NO_REGISTER], lost = 0, unread = 0, changed = 0;
 
 	frame_state__set(state, REGISTER_CFA, cfa);
 	for (u32 i = 0; i < rule->count; i++) {
-		u64 bit = BIT(rule->values[i].target);
+		u64 bit = BIT(rules[i].target);
 
 		changed |= bit;
-		if (likely(compute(state, rule, &rule->values[i], &values[i])))
+		if (likely(compute(state, rule, &rules[i], &values[i])))
 			continue;
 		values[i] = 0;
 		lost |= bit;
 		unread |= state->missed_memory ? bit : 0;
 	}
 	for (u32 i = 0; i < rule->count; i++)
-		state->values[rule->values[i].target] = values[i];
+		state->values[rules[i].target] = values[i];
 	state->known = (state->known | changed) & ~lost;
 	state->unread = (state->unread & ~changed) | unread;
 	if (!(changed & ~lost & BIT(walk->abi->stack_pointer)))
@@ -152,49 +154,89 @@ static bool locate(const struct walk *walk, struct code_location *location)
 	       location->dso;
 }
 
-/* For code that has no rules. It may keep no chain either, so the caller must be mapped code. */
-static bool step_along_chain(struct walk *walk)
+/* A rule that is made up on the spot, for code that has none. */
+struct guess {
+	struct frame_rule rule;
+	struct value_rule values[2];
+};
+
+static struct guess guess_from_chain(const struct arch_abi *abi)
 {
-	const struct arch_abi *abi = walk->abi;
 	const struct frame_chain *chain = &abi->chain;
 	bool has_record = chain->kind != CHAIN_BACK_POINTER;
-	union {
-		struct frame_rule rule;
-		u8 room[sizeof(struct frame_rule) + 2 * sizeof(struct value_rule)];
-	} guess;
-	struct code_location caller;
 
-	if (chain->kind == CHAIN_NONE)
-		return stop(walk, UNWIND_NO_RULE);
-	guess.rule = (struct frame_rule){
-		.return_register = abi->pc,
-		.is_approximate = chain->kind == CHAIN_FLOATING_RECORD,
-		.count = 1 + has_record,
-		.cfa = { REGISTER_CFA, has_record ? abi->frame_pointer : abi->stack_pointer,
-			 !has_record, 0, chain->cfa_offset },
+	return (struct guess){
+		.rule.return_register = abi->pc,
+		.rule.is_approximate = chain->kind == CHAIN_FLOATING_RECORD,
+		.rule.count = 1 + has_record,
+		.rule.cfa = { REGISTER_CFA, has_record ? abi->frame_pointer : abi->stack_pointer,
+			      !has_record, 0, chain->cfa_offset },
+		.values[0] = { abi->pc, REGISTER_CFA, true, 0, chain->return_address_at },
+		.values[1] = { abi->frame_pointer, REGISTER_CFA, true, 0, chain->frame_pointer_at },
 	};
-	guess.rule.values[0] =
-		(struct value_rule){ abi->pc, REGISTER_CFA, true, 0, chain->return_address_at };
-	guess.rule.values[1] = (struct value_rule){ abi->frame_pointer, REGISTER_CFA, true, 0,
-						    chain->frame_pointer_at };
+}
+
+static struct guess guess_from_depth(const struct arch_abi *abi, int words)
+{
+	return (struct guess){
+		.rule.return_register = abi->pc,
+		.rule.count = 1,
+		.rule.cfa = { REGISTER_CFA, abi->stack_pointer,
+			      .offset = (words + 1) * abi->word_size },
+		.values[0] = { abi->pc, REGISTER_CFA, true, 0, -abi->word_size },
+	};
+}
+
+/* A reader seldom has a 32-bit task's vdso, but the stack itself shows the stub. */
+static bool is_in_system_call_stub(struct walk *walk)
+{
+	const struct arch_abi *abi = walk->abi;
+	u64 top = walk->state.values[abi->stack_pointer], pushed, held;
+
+	for (u64 i = 0; i < abi->stub_save_count; i++)
+		if (!frame_state__read(&walk->state, top + i * abi->word_size, abi->word_size,
+				       &pushed) ||
+		    !frame_state__get(&walk->state, abi->stub_saves[i], &held) || pushed != held)
+			return false;
+	return abi->stub_save_count;
+}
+
+/* The words above the return address, or -1 if the chain of frames is the better guess. */
+static int known_depth(struct walk *walk, struct code_location location)
+{
+	const struct arch_abi *abi = walk->abi;
+
+	if (walk->frame.is_return || !abi->words_outside_frame)
+		return -1;
+	if (location.dso->identity.kind == DSO_VDSO && is_in_system_call_stub(walk))
+		return abi->stub_save_count;
+	return abi->words_outside_frame(dso__code(location.dso, location.offset));
+}
+
+/* A guess counts only if it leads to mapped code. */
+static bool step_without_rule(struct walk *walk, struct code_location location)
+{
+	const struct arch_abi *abi = walk->abi;
+
+	/* Guessing in a binary that may omit frame pointers would skip callers unnoticed. */
+	if (location.dso->identity.kind == DSO_FILE && !dso__has_code(location.dso))
+		return stop(walk, UNWIND_NO_BINARY);
+	if (abi->chain.kind == CHAIN_NONE)
+		return stop(walk, UNWIND_NO_RULE);
+
+	int depth = known_depth(walk, location);
+	struct guess guess = depth < 0 ? guess_from_chain(abi) : guess_from_depth(abi, depth);
+
 	if (step(walk, &guess.rule))
-		return (locate(walk, &caller) && caller.dso->identity.kind != DSO_NAMELESS) ||
+		return (locate(walk, &location) && location.dso->identity.kind != DSO_NAMELESS) ||
 		       stop(walk, UNWIND_NO_RULE);
 
 	/* A pointer far from the stack was none, and a larger dump would not help. */
 	u64 distance = walk->state.values[abi->stack_pointer] - walk->state.stack_start;
 
-	if (walk->end != UNWIND_DUMP_ENDED || distance > 8 * MIB)
+	if (walk->end != UNWIND_DUMP_ENDED || distance > USUAL_STACK_SIZE)
 		walk->end = UNWIND_NO_RULE;
 	return false;
-}
-
-static bool step_without_rule(struct walk *walk, struct dso *dso)
-{
-	/* Guessing in a binary that may omit frame pointers would skip callers unnoticed. */
-	if (dso->identity.kind == DSO_FILE && !dso__has_code(dso))
-		return stop(walk, UNWIND_NO_BINARY);
-	return step_along_chain(walk);
 }
 
 enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_task *task,
@@ -226,7 +268,7 @@ enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_ta
 		/* A handler returns to the start of its trampoline, which no call precedes. */
 		if (rule && rule->is_signal_frame)
 			arrlast(*frames).is_return = false;
-		if (!(rule ? step(&walk, rule) : step_without_rule(&walk, location.dso)))
+		if (!(rule ? step(&walk, rule) : step_without_rule(&walk, location)))
 			return walk.end;
 	}
 	return limit <= possible ? UNWIND_FRAME_LIMIT : UNWIND_NO_RULE;
