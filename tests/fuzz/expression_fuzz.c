@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	bool is_32_bit = cursor__u8(&cursor) & 1;
 	struct frame_state state = {
 		.known = UINT32_MAX,
-		.stack = { data, size },
+		.dump.bytes = { data, size },
 		.word_size = is_32_bit ? sizeof(u32) : sizeof(u64),
 		.word_mask = is_32_bit ? UINT32_MAX : UINT64_MAX,
 	};

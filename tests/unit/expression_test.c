@@ -16,11 +16,11 @@ static u64 result(u8 word_size, const struct frame_op *ops, size_t count)
 	struct frame_state frame = {
 		.values = { 0x1000 },
 		.known = 1,
-		.stack = { (const u8 *)"\1\2\3\4\5\6\7\10", 8 },
-		.stack_start = 0x1000,
+		.dump.bytes = { (const u8 *)"\1\2\3\4\5\6\7\10", 8 },
+		.dump.start = 0x1000,
 		.word_mask = UINT64_MAX >> (64 - 8 * word_size),
 		.word_size = word_size,
-		.swap = swap_for(true),
+		.dump.swap = swap_for(true),
 	};
 	u64 value;
 

@@ -21,7 +21,7 @@ struct cfi {
 
 struct draft {
 	struct frame_rule head;
-	struct text values, ops;
+	struct text spills, others, ops;
 };
 
 static struct cfi *cfi__new(const struct elf_file *file)
@@ -145,7 +145,10 @@ static struct value_rule compile_value(const struct arch_abi *abi, struct draft 
 
 static void add_value(struct draft *draft, struct value_rule rule)
 {
-	text__append(&draft->values, &rule, sizeof(rule));
+	bool is_spill = rule.base == REGISTER_CFA && rule.is_saved;
+
+	text__append(is_spill ? &draft->spills : &draft->others, &rule, sizeof(rule));
+	draft->head.spill_count += is_spill;
 	draft->head.count++;
 }
 
@@ -173,13 +176,14 @@ static void compile_register(const struct arch_abi *abi, struct draft *draft, Dw
 
 static const struct frame_rule *publish(struct cfi *cfi, struct draft *draft)
 {
+	struct text *parts[] = { &draft->spills, &draft->others, &draft->ops };
 	AUTO_TEXT struct text whole = { 0 };
 
 	text__append(&whole, &draft->head, sizeof(draft->head));
-	text__append(&whole, draft->values.data, draft->values.length);
-	text__append(&whole, draft->ops.data, draft->ops.length);
-	text__release(&draft->values);
-	text__release(&draft->ops);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		text__append(&whole, parts[i]->data, parts[i]->length);
+		text__release(parts[i]);
+	}
 	return (const void *)bytes_map__intern(&cfi->rules, whole.data, whole.length)->key;
 }
 

@@ -26,7 +26,9 @@ struct frame_rule {
 	u8 return_register;
 	bool is_outermost, is_signal_frame;
 	bool is_approximate; /* the CFA is only a lower bound of the caller's stack pointer */
-	u32 count;
+	u8 count;
+	u8 spill_count; /* the first values are simply saved at an offset from the CFA */
+	u16 unused;	/* rules are compared as bytes */
 	struct value_rule cfa;
 };
 

@@ -3,6 +3,20 @@
 /* Another core has read the records last. */
 #define PREFETCH_DISTANCE 6
 
+/*
+ * A sample with a stack dump is read at its start, for the registers and frames, and at its end.
+ * gcc drops a call to a function that only prefetches, unless it is inlined early.
+ */
+static inline __attribute__((always_inline)) void prefetch_dump(const u8 *data, bool swap)
+{
+	struct record record;
+
+	record__read_header(&record, data, swap);
+	for (size_t at = 128; at < MIN(record.size, KIB); at += 64)
+		__builtin_prefetch(data + at);
+	__builtin_prefetch(data + record.size - 1);
+}
+
 void batch__work(struct batch *batch, const struct replay_ops *ops, struct replay_worker *worker,
 		 bool swap)
 {
@@ -20,6 +34,8 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 			__builtin_prefetch(item[PREFETCH_DISTANCE].data + 64);
 		}
 		record__read_header(&record, item->data, swap);
+		if (unlikely(record.size > KIB) && i + 1 < count)
+			prefetch_dump(item[1].data, swap);
 		if (unlikely(record.type != RECORD_SAMPLE)) {
 			record.evsel = item->record_evsel;
 			if (ops->record)

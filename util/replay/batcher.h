@@ -26,8 +26,7 @@ void batcher__init(struct batcher *batcher, struct session *session, const struc
 bool batcher__submit(struct batcher *batcher);
 /* Completes all that has been added. False after a failed write. */
 bool batcher__flush(struct batcher *batcher, struct error *error);
-/* Finishes the workers. */
-/* Adds what the workers have counted to `shortfall`. */
+/* Finishes the workers, and adds what they have counted to `shortfall`. */
 void batcher__release(struct batcher *batcher, struct shortfall *shortfall);
 
 /* What bounds the input that batches keep in memory. */

@@ -4,15 +4,30 @@
 #include "util/base/endian.h"
 #include "util/object/frame_rule.h"
 
+struct stack_dump {
+	struct bytes bytes;
+	u64 start;
+	bool swap;
+};
+
+static inline bool stack_dump__read(const struct stack_dump *dump, u64 address, size_t size,
+				    u64 *value)
+{
+	u64 at = address - dump->start;
+
+	if (unlikely(at > dump->bytes.size || size > dump->bytes.size - at))
+		return false;
+	*value = load_uint(dump->bytes.data + at, size, dump->swap);
+	return true;
+}
+
 struct frame_state {
 	u64 values[NO_REGISTER];
 	u64 known;  /* a bit for each register */
-	u64 unread; /* those that are not known because they were saved outside the dump */
-	struct bytes stack;
-	u64 stack_start;
+	u64 unread; /* those that were once lost by being saved outside the dump */
+	struct stack_dump dump;
 	u64 word_mask;
 	u8 word_size;
-	bool swap;
 	bool missed_memory; /* the last value that could not be had was outside the dump */
 };
 
@@ -35,14 +50,8 @@ static inline void frame_state__set(struct frame_state *state, u8 number, u64 va
 static inline bool frame_state__read(struct frame_state *state, u64 address, size_t size,
 				     u64 *value)
 {
-	u64 at = address - state->stack_start;
-
-	if (unlikely(at > state->stack.size || size > state->stack.size - at)) {
-		state->missed_memory = true;
-		return false;
-	}
-	*value = load_uint(state->stack.data + at, size, state->swap);
-	return true;
+	state->missed_memory = !stack_dump__read(&state->dump, address, size, value);
+	return !state->missed_memory;
 }
 
 /* Runs a DWARF expression, for a bounded number of steps. */

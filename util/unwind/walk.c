@@ -3,6 +3,8 @@
 
 /* Besides frames that take a word of stack or more, there are the leaf and signal frames. */
 #define EXTRA_FRAMES 16
+#define CACHE_LINE 64
+#define PREFETCH_REACH KIB
 #define USUAL_STACK_SIZE (8 * MIB)
 
 struct walk {
@@ -12,6 +14,7 @@ struct walk {
 	struct unwound_frame frame;
 	bool is_approximate; /* the stack pointer is only a lower bound */
 	enum unwind_end end;
+	size_t prefetched; /* bytes of the dump */
 };
 
 struct unwinder *unwinder__new(void)
@@ -33,14 +36,13 @@ void frame_state__init(struct frame_state *state, const struct unwind_task *task
 	state->unread = 0;
 	state->word_size = abi->word_size;
 	state->word_mask = abi->word_size == sizeof(u32) ? UINT32_MAX : UINT64_MAX;
-	state->swap = task->swap;
 	state->missed_memory = false;
 	state->values[abi->stack_pointer] = 0;
 	for (u64 left = state->known; left; left &= left - 1, next += sizeof(u64))
 		state->values[__builtin_ctzll(left)] =
 			load_u64(next, task->swap) & state->word_mask;
-	state->stack = task->stack;
-	state->stack_start = state->values[abi->stack_pointer];
+	state->dump =
+		(struct stack_dump){ task->stack, state->values[abi->stack_pointer], task->swap };
 }
 
 static bool stop(struct walk *walk, enum unwind_end end)
@@ -68,13 +70,7 @@ static inline bool compute(struct frame_state *state, const struct frame_rule *r
 	} else {
 		return false;
 	}
-	if (!value->is_saved)
-		return true;
-	/* Compilers leave a rule standing after the epilogue has popped its register. */
-	if (unlikely(*result < state->stack_start) && value->base == REGISTER_CFA &&
-	    value->target != rule->return_register)
-		return frame_state__get(state, value->target, result);
-	return frame_state__read(state, *result, state->word_size, result);
+	return !value->is_saved || frame_state__read(state, *result, state->word_size, result);
 }
 
 /* A frame pointer points at its own saved copy, which places a frame whose start is unknown. */
@@ -94,30 +90,52 @@ static bool find_cfa(struct walk *walk, const struct frame_rule *rule, u64 *cfa)
 	return compute(&walk->state, rule, &how, cfa) || stop_for_lack(walk);
 }
 
-/* Every value is computed from the callee's registers before any is replaced. */
+static void restore_spills(struct frame_state *state, const struct frame_rule *rule, u64 cfa)
+{
+	const struct value_rule *spill = frame_rule__values(rule), *end = spill + rule->spill_count;
+	const struct stack_dump dump = state->dump;
+	u64 known = state->known;
+
+	for (; spill < end; spill++) {
+		u64 address = cfa + spill->offset, bit = BIT(spill->target);
+
+		if (likely(stack_dump__read(&dump, address, state->word_size,
+					    &state->values[spill->target]))) {
+			known |= bit;
+		} else if (address >= dump.start || spill->target == rule->return_register) {
+			/* A slot below the dump was popped, though compilers leave its rule
+			 * standing. */
+			known &= ~bit;
+			state->unread |= bit;
+		}
+	}
+	state->known = known;
+}
+
+/* The rarer rules read the callee's registers, so they all run before any is replaced. */
 static void restore_registers(struct walk *walk, const struct frame_rule *rule, u64 cfa)
 {
 	struct frame_state *state = &walk->state;
 	const struct value_rule *rules = frame_rule__values(rule);
-	u64 values[NO_REGISTER], lost = 0, unread = 0, changed = 0;
+	u64 values[NO_REGISTER], computed = 0;
 
 	frame_state__set(state, REGISTER_CFA, cfa);
-	for (u32 i = 0; i < rule->count; i++) {
-		u64 bit = BIT(rules[i].target);
-
-		changed |= bit;
-		if (likely(compute(state, rule, &rules[i], &values[i])))
-			continue;
-		values[i] = 0;
-		lost |= bit;
-		unread |= state->missed_memory ? bit : 0;
+	for (size_t i = rule->spill_count; i < rule->count; i++) {
+		if (compute(state, rule, &rules[i], &values[i]))
+			computed |= BIT(i);
+		else if (state->missed_memory)
+			state->unread |= BIT(rules[i].target);
 	}
-	for (u32 i = 0; i < rule->count; i++)
-		state->values[rules[i].target] = values[i];
-	state->known = (state->known | changed) & ~lost;
-	state->unread = (state->unread & ~changed) | unread;
-	if (!(changed & ~lost & BIT(walk->abi->stack_pointer)))
-		frame_state__set(state, walk->abi->stack_pointer, cfa - walk->abi->cfa_bias);
+	frame_state__set(state, walk->abi->stack_pointer, cfa - walk->abi->cfa_bias);
+	restore_spills(state, rule, cfa);
+	for (size_t i = rule->spill_count; i < rule->count; i++) {
+		if (computed & BIT(i))
+			frame_state__set(state, rules[i].target, values[i]);
+		else
+			state->known &= ~BIT(rules[i].target);
+	}
+	/* If its saved copy was out of reach, the CFA still gives the stack pointer. */
+	state->known |= BIT(walk->abi->stack_pointer);
 }
 
 /* Moves to the caller. */
@@ -169,6 +187,7 @@ static struct guess guess_from_chain(const struct arch_abi *abi)
 		.rule.return_register = abi->pc,
 		.rule.is_approximate = chain->kind == CHAIN_FLOATING_RECORD,
 		.rule.count = 1 + has_record,
+		.rule.spill_count = 1 + has_record,
 		.rule.cfa = { REGISTER_CFA, has_record ? abi->frame_pointer : abi->stack_pointer,
 			      !has_record, 0, chain->cfa_offset },
 		.values[0] = { abi->pc, REGISTER_CFA, true, 0, chain->return_address_at },
@@ -181,6 +200,7 @@ static struct guess guess_from_depth(const struct arch_abi *abi, int words)
 	return (struct guess){
 		.rule.return_register = abi->pc,
 		.rule.count = 1,
+		.rule.spill_count = 1,
 		.rule.cfa = { REGISTER_CFA, abi->stack_pointer,
 			      .offset = (words + 1) * abi->word_size },
 		.values[0] = { abi->pc, REGISTER_CFA, true, 0, -abi->word_size },
@@ -232,11 +252,24 @@ static bool step_without_rule(struct walk *walk, struct code_location location)
 		       stop(walk, UNWIND_NO_RULE);
 
 	/* A pointer far from the stack was none, and a larger dump would not help. */
-	u64 distance = walk->state.values[abi->stack_pointer] - walk->state.stack_start;
+	u64 distance = walk->state.values[abi->stack_pointer] - walk->state.dump.start;
 
 	if (walk->end != UNWIND_DUMP_ENDED || distance > USUAL_STACK_SIZE)
 		walk->end = UNWIND_NO_RULE;
 	return false;
+}
+
+/* The dump is cold, and each frame's place depends on the last: do not wait for one at a time. */
+static void prefetch_stack(struct walk *walk)
+{
+	const struct frame_state *state = &walk->state;
+	u64 reached = state->values[walk->abi->stack_pointer] - state->dump.start;
+	size_t end = MIN(state->dump.bytes.size, reached + PREFETCH_REACH),
+	       at = MAX(walk->prefetched, reached);
+
+	for (; at < end; at += CACHE_LINE)
+		__builtin_prefetch(state->dump.bytes.data + at);
+	walk->prefetched = at;
 }
 
 enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_task *task,
@@ -245,6 +278,7 @@ enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_ta
 	struct walk walk;
 
 	walk.task = task;
+	walk.prefetched = 0;
 	walk.abi = unwind_task__abi(task);
 	if (!walk.abi)
 		return UNWIND_NO_RULE;
@@ -259,6 +293,7 @@ enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_ta
 	for (size_t count = 0; count < MIN(limit, possible); count++) {
 		struct code_location location;
 
+		prefetch_stack(&walk);
 		arrput(*frames, walk.frame);
 		if (!locate(&walk, &location))
 			return UNWIND_NO_RULE;
