@@ -13,6 +13,8 @@ enum {
 };
 
 #define ROUND_FINAL 1
+/* The processor's own prefetching stops at the end of each page. */
+#define PREFETCH_DISTANCE 2048
 
 /*
  * Each round visits every cell, so a file with many cells and tiny rounds could take for ever. In
@@ -211,6 +213,7 @@ static void take_following(struct stat_counts *counts, const struct record *reco
 	for (; at < end; at += STAT_SIZE, next++) {
 		struct stat_count total = totals_of(at, swap);
 
+		__builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_DISTANCE));
 		if (unlikely(load_u64(at + STAT_SIZE, false) != header ||
 			     memcmp(at + KEY_AT, next->key, KEY_SIZE) || goes_back(next, total)))
 			break;
