@@ -28,8 +28,12 @@ def generate(path: Path, intervals: int = 1000) -> None:
                 at = cpu * len(EVENTS) + index
                 rate = SECOND if index == 0 else (SECOND if index >= 4 else 10**4) * chance()
                 values[at] += int(rate)
-                running[at] = now if index < 10 else running[at] + int(SECOND * (0.2 + chance() / 2))
-                counts.append(pack(STAT, 0, 48, event.ids[cpu], cpu, 0, values[at], now, running[at]))
+                running[at] = (
+                    now if index < 10 else running[at] + int(SECOND * (0.2 + chance() / 2))
+                )
+                counts.append(
+                    pack(STAT, 0, 48, event.ids[cpu], cpu, 0, values[at], now, running[at])
+                )
         recording.records.append(b"".join(counts))
         recording.end_round(now)
     path.write_bytes(recording.file())

@@ -1,8 +1,19 @@
 """Builds the recordings of perf stat record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from perfdata import CMDLINE, HARDWARE, HW_CACHE, NRCPUS, SOFTWARE, VERSION, Event, Recording, c_string, padded
+from perfdata import (
+    CMDLINE,
+    HARDWARE,
+    HW_CACHE,
+    NRCPUS,
+    SOFTWARE,
+    VERSION,
+    Event,
+    Recording,
+    c_string,
+    padded,
+)
 
 THREAD_MAP, CPU_MAP, STAT_CONFIG, STAT, STAT_ROUND, EVENT_UPDATE = range(73, 79)
 CPU_TOPOLOGY, NUMA_TOPOLOGY, STAT_FEATURE, CACHE = 13, 14, 19, 20
@@ -34,10 +45,6 @@ def counter(name: str) -> Event:
     return Event(name, "identifier", kind, config, period=0, flags=flags, read_format=3)
 
 
-def cpu_list(cpus: Iterable[int]) -> str:
-    return ",".join(map(str, cpus))
-
-
 class StatRecording(Recording):
     """Starts with the maps and the config. Then add counts, and a round after each set of them."""
 
@@ -64,7 +71,9 @@ class StatRecording(Recording):
         self.add(THREAD_MAP, self.pack("Q", len(threads)) + entries)
         self.add(CPU_MAP, self.cpu_map(cpus, encoding))
         terms = terms or {MODE: MODES.index(mode), INTERVAL: interval, SCALE: 1, LEVEL: 5}
-        self.add(STAT_CONFIG, self.words([len(terms), *(n for term in terms.items() for n in term)]))
+        self.add(
+            STAT_CONFIG, self.words([len(terms), *(n for term in terms.items() for n in term)])
+        )
 
     def strings(self, texts: Sequence[str]) -> bytes:
         return self.pack("I", len(texts)) + b"".join(map(self.string, texts))

@@ -47,7 +47,8 @@ bool env__perf_is_older_than(const struct env *env, unsigned int major, unsigned
 	return its_major < major || (its_major == major && strtoul(end + 1, NULL, 10) < minor);
 }
 
-bool env__has_option(const struct env *env, const char *start)
+/* Whether a word of the command line, before any "--", starts with `start`. */
+static bool has_option(const struct env *env, const char *start)
 {
 	for (size_t i = 0; i < arrlenu(env->command_line) && strcmp(env->command_line[i], "--");
 	     i++)
@@ -82,7 +83,7 @@ static enum stat_numbering find_numbering(u64 number, bool has_level, const stru
 	for (enum stat_numbering numbering = 0; numbering < NUMBERING_COUNT; numbering++) {
 		enum stat_mode mode = mode_of(number, numbering);
 		AUTO_FREE char *option = xasprintf("--per-%s", stat_mode__name(mode));
-		int score = 4 * env__has_option(env, option) + 2 * (mode != STAT_UNKNOWN_MODE) +
+		int score = 4 * has_option(env, option) + 2 * (mode != STAT_UNKNOWN_MODE) +
 			    !env__perf_is_older_than(env, numberings[numbering].major,
 						     numberings[numbering].minor);
 

@@ -63,5 +63,3 @@ const char *stat_mode__name(enum stat_mode mode);
 
 /* False if the recording does not say. */
 bool env__perf_is_older_than(const struct env *env, unsigned int major, unsigned int minor);
-/* Whether a word of the command line, before any "--", starts with `start`. */
-bool env__has_option(const struct env *env, const char *start);

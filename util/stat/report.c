@@ -51,36 +51,38 @@ static u32 *merge_events(const struct stat_setup *setup, enum stat_mode mode)
 	return merged_into;
 }
 
-/* Newer perfs add events for their metrics, such as duration_time, and do not show them. */
-static bool was_asked_for(const struct env *env, const char *name)
-{
-	array_for_each(word, env->command_line)
-		if (strstr(*word, name))
-			return true;
-	return !env->command_line;
-}
-
-/* Those metrics also repeat events. A repeat that can say nothing new is left out. */
+/*
+ * Newer perfs add events for each metric that needs them, and hide those that can say nothing: the
+ * copies of duration_time, and repeats of an event that is not supported.
+ */
 static void choose_events(struct report *report)
 {
-	const size_t most_tool_events = 64; /* perf has about a dozen; each costs a search */
-	const struct stat_setup *setup = report->counts.setup;
+	const struct stat_event *events = report->counts.setup->events;
+	AUTO_FREE bool *hidden = xcalloc(arrlenu(events), sizeof(*hidden));
 	struct bytes_map names = { 0 };
-	size_t tool_events = 0;
 
-	for (size_t i = 0; i < arrlenu(setup->events); i++) {
-		const struct stat_event *event = &setup->events[i];
-		struct bytes_map_entry *name =
-			bytes_map__intern(&names, event->name, strlen(event->name));
-		bool is_repeat = name->value && (event->is_tool || !report->counts.supported[i]);
+	for (size_t i = 0; i < arrlenu(events); i++) {
+		struct bytes_map_entry *first =
+			bytes_map__intern(&names, events[i].name, strlen(events[i].name));
 
-		name->value = name;
-		if (report->merged_into[i] == i && !is_repeat &&
-		    (!event->is_tool || ++tool_events > most_tool_events ||
-		     was_asked_for(&setup->session->env, event->name)))
-			arrput(report->shown_events, i);
+		if (!first->value)
+			first->value = &hidden[i];
+		else if (events[i].is_tool)
+			hidden[i] = *(bool *)first->value = true;
+		else
+			hidden[i] = !report->counts.supported[i];
 	}
+	for (size_t i = 0; i < arrlenu(events); i++)
+		if (!hidden[i] && report->merged_into[i] == i)
+			arrput(report->shown_events, i);
 	bytes_map__release(&names);
+}
+
+/* Of a whole machine's threads, which start with init and kthreadd, most are asleep. */
+static bool has_every_thread(const struct stat_setup *setup)
+{
+	return arrlenu(setup->threads) > 1 && setup->threads[0].tid == 1 &&
+	       setup->threads[1].tid == 2;
 }
 
 static bool is_counted(struct stat_count count)
@@ -204,7 +206,6 @@ static void print_summary(struct report *report)
 bool stat_report__run(struct stat_setup *setup, const struct stat_aggregation *aggregation,
 		      const struct stat_report_options *options, int fd, struct error *error)
 {
-	const struct env *env = &setup->session->env;
 	struct report report = {
 		.counts = { .setup = setup, .aggregation = aggregation },
 		.rows = { .style = options->style,
@@ -213,10 +214,7 @@ bool stat_report__run(struct stat_setup *setup, const struct stat_aggregation *a
 			  .aggregation = aggregation },
 		.rules = metric_rules__new(setup),
 		.merged_into = merge_events(setup, aggregation->mode),
-		/* Most of a whole machine's threads are asleep. */
-		.hides_zeros = setup->config.mode == STAT_PER_THREAD &&
-			       aggregation->mode == STAT_PER_THREAD &&
-			       (env__has_option(env, "-a") || env__has_option(env, "--all-cpus")),
+		.hides_zeros = aggregation->mode == STAT_PER_THREAD && has_every_thread(setup),
 	};
 
 	report.counts.merged_into = report.merged_into;
