@@ -265,7 +265,9 @@ def records_of(data: bytes) -> list[tuple[int, bytes]]:
     while at < end:
         kind, _, length = struct.unpack_from(order + "IHH", data, at)
         if kind in (HEADER_TRACING_DATA, AUXTRACE):
-            length += struct.unpack_from(order + ("Q" if kind == AUXTRACE else "I"), data, at + 8)[0]
+            length += struct.unpack_from(order + ("Q" if kind == AUXTRACE else "I"), data, at + 8)[
+                0
+            ]
         records.append((kind, data[at : at + length]))
         at += length
     return records

@@ -28,7 +28,9 @@ class Tracepoint:
         for group in (COMMON, self.fields):
             for c_type, name, code in group:
                 size, signed = struct.calcsize("<" + code), int(code in "bhiq")
-                text += f"\tfield:{c_type} {name};\toffset:{offset};\tsize:{size};\tsigned:{signed};\n"
+                text += (
+                    f"\tfield:{c_type} {name};\toffset:{offset};\tsize:{size};\tsigned:{signed};\n"
+                )
                 offset += size
             text += "\n"
         return f"{text}print fmt: {self.print_format}\n".encode()

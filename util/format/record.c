@@ -87,20 +87,18 @@ const struct record_layout *record_layout__of(u32 type)
 	return type < RECORD_TYPE_END && layouts[type].name ? &layouts[type] : NULL;
 }
 
-bool record__has_its_fields(const struct record *record)
+size_t record__fields_end(const struct record *record)
 {
 	const struct record_layout *layout = record_layout__of(record->type);
 	struct cursor body = record__body(record);
 
-	if (!layout)
-		return true;
-	for (const struct record_field *field = layout->fields; field->name; field++) {
-		if (field->size == RECORD_STRING)
+	for (size_t i = 0; layout && layout->fields[i].name; i++) {
+		if (layout->fields[i].size == RECORD_STRING)
 			cursor__string(&body);
 		else
-			cursor__skip(&body, field->size);
+			cursor__skip(&body, layout->fields[i].size);
 	}
-	return !body.failed;
+	return body.failed ? 0 : body.at - record->data;
 }
 
 /* simpleperf puts tracing data inside the record, and perf after it. */

@@ -95,8 +95,15 @@ struct record_layout {
 
 /* NULL for an unknown type. */
 const struct record_layout *record_layout__of(u32 type);
-/* Whether the record is long enough for those fields. The decoders below rely on it. */
-bool record__has_its_fields(const struct record *record);
+/* Where those fields end in the record, or 0 if it is too short for them. */
+size_t record__fields_end(const struct record *record);
+
+/* The decoders below rely on this. */
+static inline bool record__has_its_fields(const struct record *record)
+{
+	return record__fields_end(record);
+}
+
 /* What the record says follows it; 0 for most types. */
 u64 record__claimed_payload(const struct record *record);
 

@@ -1,6 +1,7 @@
 #include "util/print/fields.h"
 
 #include "util/base/spelling.h"
+#include "util/print/attr_text.h"
 
 #define WEIGHTS (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)
 
@@ -163,6 +164,20 @@ const struct kind_fields *field_choice__for(const struct field_choice *choice,
 	return &choice->kinds[kind_of(session, evsel)];
 }
 
+/* perf2bolt tells this failure from others by perf's words, so they stay. */
+static bool refuse_field(const struct evsel *evsel, const struct field *field, struct error *error)
+{
+	AUTO_TEXT struct text bits = { 0 };
+
+	attr_text__bits(&(struct attr_field){ .style = ATTR_SAMPLE_TYPE },
+			field->needs & -field->needs, "", &bits);
+	return error__set(
+		error,
+		"Samples for '%s' event do not have %s attribute set. Cannot print '%s' field.%s%s",
+		evsel->name, text__c_string(&bits), field->name,
+		field->option ? " Record with " : "", field->option ?: "");
+}
+
 /* Drops the fields that the event has not recorded. */
 static bool keep_recorded(const struct session *session, const struct evsel *evsel, u64 demanded,
 			  u64 *fields, struct error *error)
@@ -179,11 +194,7 @@ static bool keep_recorded(const struct session *session, const struct evsel *evs
 		    demanded & tolerated & field->bit)
 			continue;
 		if (demanded & field->bit)
-			return error__set(
-				error,
-				"cannot print the field '%s', which the samples of '%s' do not have%s%s",
-				field->name, evsel->name, field->option ? "; record with " : "",
-				field->option ?: "");
+			return refuse_field(evsel, field, error);
 		*fields &= ~field->bit;
 	}
 	return true;

@@ -35,6 +35,18 @@ static bool is_sound(const struct framing *framing, struct record *record)
 	       (!sample.future.size || evsel__has(record->evsel, ~SAMPLE_KNOWN_BITS));
 }
 
+/* Whether a sound record's content confirms its size, so that stray bytes are unlikely to look like
+ * it. */
+static bool is_landmark(const struct record *record)
+{
+	size_t trailer_size =
+		record->evsel ? sample_layout__trailer_size(&record->evsel->layout) : 0;
+
+	return record->type == RECORD_SAMPLE || record->type == RECORD_COMPRESSED ||
+	       record->type == RECORD_COMPRESSED2 ||
+	       record->size == ALIGN_UP(record__fields_end(record), sizeof(u64)) + trailer_size;
+}
+
 /* How far sound records lead from the start of `bytes`. Sets `*certain` if that is far enough. */
 static size_t follow_records(const struct framing *framing, struct bytes bytes, bool *certain)
 {
@@ -48,7 +60,8 @@ static size_t follow_records(const struct framing *framing, struct bytes bytes, 
 			return span;
 		if (record.size > bytes.size - span)
 			break;
-		if (!is_sound(framing, &record) || record__claimed_payload(&record) > MAX_PAYLOAD)
+		if (!is_sound(framing, &record) || (!count && !is_landmark(&record)) ||
+		    record__claimed_payload(&record) > MAX_PAYLOAD)
 			return span;
 		span = MIN(span + record.size + record__claimed_payload(&record), bytes.size);
 	}
@@ -100,8 +113,12 @@ static bool damage_begins_inside(const struct framing *framing, const struct inp
 	record__read_header(&following, end, framing->swap);
 	if (framing__is_plausible(&following))
 		return false;
-	return !is_sound(framing, record) ||
-	       (!load_u64(end, false) && !load_u32(end - sizeof(u32), false));
+	/* Lost disk blocks start at a word, so in an aligned file they take the last one whole. */
+	bool ends_with_zeros = (input__offset(input) + size) % sizeof(u64)
+				       ? !end[-1]
+				       : !load_u64(end - sizeof(u64), false);
+
+	return !is_sound(framing, record) || (ends_with_zeros && !load_u64(end, false));
 }
 
 /* A record that seems to be cut short may only have a damaged size, with sound records after it. */

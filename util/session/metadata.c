@@ -163,7 +163,7 @@ static void apply_event_update(struct session *session, const struct record *rec
 {
 	struct cursor body = record__body(record);
 	u64 kind = cursor__u64(&body);
-	struct evsel *evsel = evlist__by_id(&session->evlist, cursor__u64(&body));
+	struct evsel *evsel = u64_map__get(&session->evlist.by_id, cursor__u64(&body));
 
 	if (kind != UPDATE_NAME || !evsel)
 		return;

@@ -54,6 +54,8 @@ static bool add_readers(struct session *session, struct error *error)
 
 static bool check_events(struct session *session, struct error *error)
 {
+	if (error__is_set(&session->failure))
+		return error__set(error, "%s", session->failure.message);
 	if (!evlist__count(&session->evlist))
 		return error__set(error,
 				  "describes no event before offset %" PRIu64
