@@ -1,5 +1,6 @@
 # `make check`: the unit tests, then the command-line tests.
 
+# RUN is an emulator, for a cross-build.
 PYTEST ?= /usr/bin/python3 -m pytest
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*_test.c)))
 
@@ -11,7 +12,7 @@ check-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $(RUN) $$test; done
 
 check-cli: $(BUILD)/perfdig
-	PERFDIG=$(abspath $<) $(PYTEST) -q $(PYTEST_FLAGS)
+	PERFDIG=$(abspath $<) RUN='$(RUN)' $(PYTEST) -q $(PYTEST_FLAGS)
 
 $(BUILD)/libperfdig.a: $(LIBRARY_OBJECTS)
 	rm -f $@
