@@ -4,7 +4,7 @@ import platform
 import shutil
 
 import pytest
-from binaries import AARCH64, PPC64, S390, Elf, cfa, saved, undefined
+from binaries import AARCH64, ALLOC, PPC64, S390, Elf, cfa, saved, undefined
 from perfdata import CONTEXT_USER, Event, Recording
 from programs import build, made_here, names, record, run, stacks
 
@@ -122,6 +122,14 @@ def test_code_without_rules_is_walked_by_frame_pointers(perfdig, tmp_path):
     command = "gcc -O1 -fno-omit-frame-pointer -fno-asynchronous-unwind-tables -fno-unwind-tables"
     stack = names(last_stack(perfdig, record(build(tmp_path, NESTED, command))))
     assert stack[:3] == ["spin", "caller", "main"] and stack[-1] == "_start"
+
+
+def test_a_librarys_entry_point_does_not_end_a_stack(perfdig):
+    code = arm64()
+    code.elf.rules, code.elf.library_entry = [], code.leaf
+    code.elf.sections = [(".eh_frame", ALLOC, bytes(4))]
+    registers = {29: STACK, 31: STACK, 32: code.leaf}
+    assert code.names(perfdig, registers, {8: code.busy}, ip=code.leaf) == WHOLE[:2]
 
 
 def test_a_missing_binary_leaves_the_sampled_address(perfdig, tmp_path):

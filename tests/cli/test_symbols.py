@@ -71,6 +71,15 @@ def test_a_rebuilt_binary_is_not_used_and_is_reported(perfdig, tmp_path):
     assert named(perfdig, sampled_in(binary, build_id=OTHER_ID)) == ["rebuilt"]
 
 
+def test_the_generation_that_perf_inject_makes_up_is_ignored(perfdig, tmp_path):
+    binary = Elf().symbol("f", 0).save(tmp_path / "jitted-10-1.so")
+    recording = sampled_in(binary, inode=inode_of(binary))
+    unknown, made_up = (recording.words([binary.stat().st_ino, number]) for number in (0, 1))
+    assert unknown in recording.records[0]
+    recording.records[0] = recording.records[0].replace(unknown, made_up)
+    assert named(perfdig, recording) == ["f"]
+
+
 def test_a_missing_binary_is_reported_with_its_share(perfdig, tmp_path):
     recording = sampled_in(Elf().symbol("f", 0).save(tmp_path / "a"), 1, 2, 3)
     recording.mmap("/gone", 0x1000, 0x1000, build_id=ID)

@@ -37,6 +37,7 @@ class Elf:
     base: int = 0x400000
     build_id: bytes = b""
     is_module: bool = False
+    library_entry: int = 0
     return_column: int = 16
     symbols: list = field(default_factory=list)
     rules: list = field(default_factory=list)
@@ -93,7 +94,8 @@ class Elf:
             title_at += len(name) + 1
         size = TEXT_OFFSET + len(body)
         head = b"\x7fELF\x02" + bytes([1 + self.big_endian, 1]) + bytes(9)
-        head += self.pack("HHIQQQI", 2 - self.is_module, self.machine, 1, 0, 64, size, 0)
+        file_type = 1 if self.is_module else 3 if self.library_entry else 2
+        head += self.pack("HHIQQQI", file_type, self.machine, 1, self.library_entry, 64, size, 0)
         head += self.pack("6H", 64, 56, not self.is_module, 64, len(sections) + 1, len(sections))
         head += self.pack("II6Q", 1, 5, 0, self.base, self.base, size, size, 0x1000)
         return head.ljust(TEXT_OFFSET, b"\0") + body + headers

@@ -114,13 +114,14 @@ TEST(symbols_nest_and_sizeless_ones_reach_the_next)
 
 	symbol_table__add(&table, (struct symbol_entry){ .start = 0x400, .name = "last" });
 	symbol_table__add(&table, (struct symbol_entry){ 0x100, "outer", .size = 0x100 });
-	symbol_table__add(&table, (struct symbol_entry){ 0x110, "inner", .size = 0x10 });
+	symbol_table__add(&table, (struct symbol_entry){ 0x110, "inner", 0x10, .type = STT_FUNC });
+	symbol_table__add(&table, (struct symbol_entry){ .start = 0x180, .name = "label" });
 	symbol_table__add(&table, (struct symbol_entry){ .start = 0x300, .name = "sizeless" });
 	symbol_table__finish(&table, false);
 	assert_string_equal(name_at(&table, 0xff), "none");
 	assert_string_equal(name_at(&table, 0x11f), "inner");
 	assert_string_equal(name_at(&table, 0x120), "outer");
-	assert_string_equal(name_at(&table, 0x200), "none");
+	assert_string_equal(name_at(&table, 0x1ff), "outer");
 	assert_string_equal(name_at(&table, 0x3ff), "sizeless");
 	assert_string_equal(name_at(&table, 0x1fff), "last");
 	assert_string_equal(name_at(&table, 0x2000), "none");

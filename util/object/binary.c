@@ -182,7 +182,7 @@ static const struct frame_rule *find_rule(struct binary *binary, u64 address)
 					      ?: cfi__from_debug_frame(debug_file(binary));
 	binary->debug_frame_is_read = true;
 	return cfi__rule_at(binary->debug_frame, address)
-		       ?: cfi__implied_rule(binary->eh_frame, address);
+		       ?: cfi__implied_rule(binary->eh_frame, binary->recorded_path, address);
 }
 
 const struct frame_rule *binary__frame_rule(struct binary *binary, u64 address)

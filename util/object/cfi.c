@@ -1,6 +1,7 @@
 #include "util/object/cfi.h"
 
 #include <dwarf.h>
+#include <fnmatch.h>
 
 #include "util/base/bytes_map.h"
 #include "util/object/debug_image.h"
@@ -246,7 +247,14 @@ static const struct frame_rule *stub_rule(struct cfi *cfi, const struct elf_sect
 	return publish(cfi, &draft);
 }
 
-const struct frame_rule *cfi__implied_rule(struct cfi *cfi, u64 address)
+/* Libraries can have an entry point too, at which no thread ever starts. */
+static bool starts_processes(const struct elf_file *file, const char *path)
+{
+	return file->header.e_type == ET_EXEC || elf_file__section(file, ".interp") ||
+	       !fnmatch("ld[-.6]*", basename(path), 0);
+}
+
+const struct frame_rule *cfi__implied_rule(struct cfi *cfi, const char *path, u64 address)
 {
 	static const struct frame_rule outermost = { .is_outermost = true };
 	const struct elf_section *stubs = plt__section_at(cfi->file, address);
@@ -257,7 +265,7 @@ const struct frame_rule *cfi__implied_rule(struct cfi *cfi, u64 address)
 	if (stubs)
 		return stub_rule(cfi, stubs, address);
 	if (entry && address - entry < MAX_ENTRY_CODE_SIZE && cfi->handle &&
-	    !cfi__rule_at(cfi, entry))
+	    starts_processes(cfi->file, path) && !cfi__rule_at(cfi, entry))
 		return &outermost;
 	return NULL;
 }

@@ -15,4 +15,4 @@ void cfi__free(struct cfi *cfi);
 /* `cfi` may be NULL, and so may the results. Equal rules are one pointer. */
 const struct frame_rule *cfi__rule_at(struct cfi *cfi, u64 address);
 /* For code that linkers and loaders leave undescribed: PLT stubs and the entry point. */
-const struct frame_rule *cfi__implied_rule(struct cfi *cfi, u64 address);
+const struct frame_rule *cfi__implied_rule(struct cfi *cfi, const char *path, u64 address);

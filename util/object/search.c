@@ -142,7 +142,8 @@ static bool is_same_inode(const struct dso_identity *identity, int fd, const str
 
 	if (!is_same_device || status->st_ino != identity->inode)
 		return false;
-	return !identity->inode_generation || ioctl(fd, FS_IOC_GETVERSION, &generation) ||
+	/* perf writes 0 when it does not know the generation, and perf inject --jit writes 1. */
+	return identity->inode_generation <= 1 || ioctl(fd, FS_IOC_GETVERSION, &generation) ||
 	       generation.as_written == (u32)identity->inode_generation;
 }
 

@@ -98,10 +98,11 @@ bool symbol_table__find(struct symbol_table *table, u64 address, struct symbol *
 	size_t count = array_count_up_to_key(table->entries, address);
 	bool found = count && try_entry(table, count - 1, address, symbol);
 
-	if (!found) {
+	/* A mere label does not take over from the function that it is in. */
+	if (!found || table->entries[count - 1].type == STT_NOTYPE) {
 		const struct range *outer = range_table__find(&table->enclosing, address);
 
-		found = outer && try_entry(table, outer->item, address, symbol);
+		found |= outer && try_entry(table, outer->item, address, symbol);
 	}
 	pthread_mutex_unlock(&table->lock);
 	return found;

@@ -39,14 +39,15 @@ static void add_linked_caller(const struct unwind_task *task, const struct frame
 			      struct unwound_frame **frames)
 {
 	const struct arch_abi *abi = unwind_task__abi(task);
-	struct unwound_frame caller = { .is_return = true };
+	struct unwound_frame caller = { 0 };
 	struct frame_state state;
 
 	frame_state__init(&state, task, abi);
 	if (rule->return_register != abi->link || frame_rule__value(rule, abi->link) ||
 	    !frame_state__get(&state, abi->link, &caller.address))
 		return;
-	caller.address &= abi->code_mask;
+	/* Like any caller that was unwound, it shows at the last byte of its call. */
+	caller.address = (caller.address & abi->code_mask) - 1;
 	arrins(*frames, 1, caller);
 }
 

@@ -237,7 +237,8 @@ void shortfall__explain(const struct shortfall *shortfall, const char *recording
 		if (tally->unnamed)
 			count_file(&files[cause_of_unnamed(tally->dso)], tally->dso,
 				   tally->unnamed);
-		count_file(&files[NO_RULES], tally->dso, tally->without_rule);
+		if (tally->dso->identity.kind != DSO_VDSO) /* it has rules, if it is at hand */
+			count_file(&files[NO_RULES], tally->dso, tally->without_rule);
 	}
 	for (enum cause cause = 0; cause < CAUSES; cause++) {
 		if (cause != NO_CAUSE)
