@@ -41,27 +41,29 @@ static bool aggregate(struct stat_aggregation *aggregation, const struct stat_se
 	return true;
 }
 
-/* It is emptied only once it is known not to be the recording. */
+static bool is_the_recording(const struct stat *file, const struct session *session)
+{
+	const char *path = session->options.path;
+	struct stat recording;
+
+	return !(strcmp(path, "-") ? stat(path, &recording) : fstat(STDIN_FILENO, &recording)) &&
+	       file->st_dev == recording.st_dev && file->st_ino == recording.st_ino;
+}
+
 static int open_output_file(const char *path, const struct session *session, struct error *error)
 {
-	const char *input = session->options.path;
-	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-	struct stat ours, theirs;
+	struct stat existing;
 
-	if (fd < 0 || fstat(fd, &ours))
-		error__format(error, "%s: cannot write: %m", path);
-	else if (!S_ISREG(ours.st_mode))
-		return fd;
-	else if (!(strcmp(input, "-") ? stat(input, &theirs) : fstat(STDIN_FILENO, &theirs)) &&
-		 ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
+	if (!stat(path, &existing) && is_the_recording(&existing, session)) {
 		error__format(error, "%s: is the recording itself; name another file for -o", path);
-	else if (ftruncate(fd, 0))
+		return -1;
+	}
+
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+	if (fd < 0)
 		error__format(error, "%s: cannot write: %m", path);
-	else
-		return fd;
-	if (fd >= 0)
-		close(fd);
-	return -1;
+	return fd;
 }
 
 static int open_output(const struct request *request, const struct session *session,

@@ -69,7 +69,8 @@ static struct text tracing_data_with(struct kernel kernel, const char *format)
 	bool swap = swap_for(kernel.big_endian);
 	struct text out = { 0 };
 
-	text__printf(&out, "\027\010\104tracing0.6%c%c%c", 0, kernel.big_endian, kernel.long_size);
+	text__printf(&out, "\027\010\104tracing0.6%c%c%c", 0, (int)kernel.big_endian,
+		     kernel.long_size);
 	text__binary(&out, 4096, sizeof(u32), swap);
 	text__printf(&out, "header_page%c", 0);
 	add_file(&out, "", sizeof(u64), swap);

@@ -387,13 +387,11 @@ static bool expression(struct guard *guard)
 	while (sound) {
 		if (accept_operator(guard)) {
 			sound = operand(guard);
-		} else if (guard->in_table) {
-			break;
-		} else if (accept(guard, "/") || accept(guard, "%")) {
+		} else if (!guard->in_table && (accept(guard, "/") || accept(guard, "%"))) {
 			/* The cast keeps the library from dividing constants, perhaps by zero. */
 			text__string(guard->safe, "(u64) ");
 			sound = lone_operand(guard);
-		} else if (accept(guard, "?")) {
+		} else if (!guard->in_table && accept(guard, "?")) {
 			sound = expression(guard) && accept(guard, ":") && operand(guard);
 		} else {
 			break;
