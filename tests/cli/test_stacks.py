@@ -51,7 +51,7 @@ int main(void) { start_sampling(); for (;;) aligned(5 + sum % 4); }
 RUST = """
 extern "C" { fn start_sampling(); }
 #[inline(never)]
-fn spin() { unsafe { start_sampling(); let mut n = 0; loop { std::ptr::write_volatile(&mut n, 1) } } }
+fn spin() { unsafe { start_sampling(); loop { std::ptr::write_volatile(&mut 0, 1) } } }
 fn main() { spin() }
 """
 

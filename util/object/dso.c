@@ -202,3 +202,9 @@ struct jit_loads dso__jit_loads(struct dso *dso)
 		return (struct jit_loads){ 0 };
 	return (struct jit_loads){ dump->loads, arrlenu(dump->loads), dump->in_cycles };
 }
+
+bool dso__jit_code(struct dso *dso, u64 offset, struct jit_code *code)
+{
+	return dso->identity.kind == DSO_JITDUMP && content_of(dso)->jitdump &&
+	       jitdump__code(dso->content->jitdump, offset, code);
+}

@@ -121,3 +121,21 @@ struct jit_loads {
 };
 
 struct jit_loads dso__jit_loads(struct dso *dso);
+
+struct jit_line {
+	u64 offset; /* into the function */
+	const char *file;
+	u32 line;
+};
+
+/* One function of a jitdump. The bytes are the dump's own. */
+struct jit_code {
+	u64 offset; /* of its start in the dso */
+	u64 index;  /* the runtime's number for it */
+	struct bytes code;
+	struct bytes eh_frame, eh_frame_header; /* to follow the code, at a multiple of 8 */
+	struct jit_line *lines;			/* array, for the caller to free */
+};
+
+/* The function that holds `offset`. */
+bool dso__jit_code(struct dso *dso, u64 offset, struct jit_code *code);

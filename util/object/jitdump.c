@@ -11,12 +11,14 @@
 enum {
 	RECORD_LOAD,
 	RECORD_MOVE,
-	RECORD_LINES
+	RECORD_LINES,
+	RECORD_CLOSE,
+	RECORD_UNWINDING
 };
 
 struct jitdump_reader {
 	struct jitdump *dump;
-	const u8 *file_start;
+	struct bytes unwinding;	 /* for the next load */
 	struct u64_map by_index; /* a function's position in the array, plus one */
 	struct bytes lines;	 /* for the next load, if that is at `lines_address` */
 	u64 lines_address;
@@ -35,13 +37,14 @@ static void take_load(struct jitdump_reader *reader, u64 time, struct cursor bod
 
 	u64 address = cursor__u64(&body), size = cursor__u64(&body), index = cursor__u64(&body);
 	const char *name = cursor__string(&body);
-	struct jit_function function = { body.at - reader->file_start, size, address, { 0 } };
+	struct jit_function function = { body.at - dump->file.data, size, address, index,
+					 .unwinding = reader->unwinding };
 
 	if (!cursor__holds(&body, size, 1) || body.failed || !size)
 		return;
 	if (reader->lines_address == address)
 		function.lines = reader->lines;
-	reader->lines = (struct bytes){ 0 };
+	reader->lines = reader->unwinding = (struct bytes){ 0 };
 	arrput(dump->functions, function);
 	arrput(dump->loads, ((struct jit_load){ time, address, size, function.offset }));
 	symbol_table__add(
@@ -90,6 +93,8 @@ static void read_records(struct jitdump_reader *reader, struct cursor cursor)
 			take_move(reader, time, body);
 		else if (kind == RECORD_LINES)
 			take_lines(reader, body);
+		else if (kind == RECORD_UNWINDING)
+			reader->unwinding = cursor__rest(&body);
 	}
 }
 
@@ -102,8 +107,9 @@ struct jitdump *jitdump__read(struct bytes file, bool demangles)
 	cursor__skip(&cursor, sizeof(u32)); /* the version */
 
 	u64 header_size = cursor__u32(&cursor);
+	u32 elf_machine = cursor__u32(&cursor);
 
-	cursor__skip(&cursor, 3 * sizeof(u32) + sizeof(u64)); /* machine, padding, pid and time */
+	cursor__skip(&cursor, 2 * sizeof(u32) + sizeof(u64)); /* padding, pid and time */
 
 	u64 flags = cursor__u64(&cursor);
 
@@ -112,8 +118,10 @@ struct jitdump *jitdump__read(struct bytes file, bool demangles)
 		return NULL;
 
 	struct jitdump *dump = xcalloc(1, sizeof(*dump));
-	struct jitdump_reader reader = { .dump = dump, .file_start = file.data };
+	struct jitdump_reader reader = { .dump = dump };
 
+	dump->file = file;
+	dump->elf_machine = elf_machine;
 	dump->swap = cursor.swap;
 	dump->in_cycles = flags & FLAG_CYCLES;
 	read_records(&reader, cursor);
@@ -123,32 +131,73 @@ struct jitdump *jitdump__read(struct bytes file, bool demangles)
 	return dump;
 }
 
-bool jitdump__find_line(const struct jitdump *dump, u64 offset, struct source_frame *frame)
+static void read_lines(const struct jitdump *dump, const struct jit_function *function,
+		       struct jit_line **lines)
 {
-	size_t count = array_count_up_to_key(dump->functions, offset);
-
-	if (!count)
-		return false;
-
-	const struct jit_function *function = &dump->functions[count - 1];
 	struct cursor cursor = cursor__over(function->lines, dump->swap);
-	u64 wanted = function->address + (offset - function->offset);
+	struct jit_line line = { .file = "" };
 
-	/* Code before the first entry belongs to its line too. */
-	for (bool found = false;; found = true) {
-		u64 address = cursor__u64(&cursor);
-		u32 line = cursor__u32(&cursor);
-
+	for (;;) {
+		line.offset = cursor__u64(&cursor) - function->address;
+		line.line = cursor__u32(&cursor);
 		cursor__skip(&cursor, sizeof(u32)); /* the column */
 
 		const char *file = cursor__string(&cursor);
 
-		if (cursor.failed || (found && address > wanted))
-			return found;
-		frame->line = line;
+		if (cursor.failed)
+			return;
 		if (strcmp(file, "\xff") != 0) /* which repeats the previous name */
-			frame->file = file;
+			line.file = file;
+		arrput(*lines, line);
 	}
+}
+
+static void read_unwinding(const struct jitdump *dump, const struct jit_function *function,
+			   struct jit_code *code)
+{
+	struct cursor cursor = cursor__over(function->unwinding, dump->swap);
+	u64 size = cursor__u64(&cursor), header_size = cursor__u64(&cursor);
+	bool is_mapped = cursor__u64(&cursor);
+	struct bytes eh_frame = cursor__bytes(&cursor, size - header_size);
+	struct bytes header = cursor__bytes(&cursor, header_size);
+
+	if (cursor.failed || !is_mapped)
+		return;
+	code->eh_frame = eh_frame;
+	code->eh_frame_header = header;
+}
+
+bool jitdump__code(const struct jitdump *dump, u64 offset, struct jit_code *code)
+{
+	size_t count = array_count_up_to_key(dump->functions, offset);
+	const struct jit_function *function = count ? &dump->functions[count - 1] : NULL;
+
+	if (!function || offset - function->offset >= function->size)
+		return false;
+	*code = (struct jit_code){
+		.offset = function->offset,
+		.index = function->index,
+		.code = { dump->file.data + function->offset, function->size },
+	};
+	read_unwinding(dump, function, code);
+	read_lines(dump, function, &code->lines);
+	return true;
+}
+
+bool jitdump__find_line(const struct jitdump *dump, u64 offset, struct source_frame *frame)
+{
+	struct jit_code code;
+	size_t at = 0;
+
+	if (!jitdump__code(dump, offset, &code) || !code.lines)
+		return false;
+	/* Code before the first entry belongs to its line too. */
+	while (at + 1 < arrlenu(code.lines) && code.lines[at + 1].offset <= offset - code.offset)
+		at++;
+	frame->file = code.lines[at].file;
+	frame->line = code.lines[at].line;
+	arrfree(code.lines);
+	return true;
 }
 
 void jitdump__free(struct jitdump *dump)

@@ -5,12 +5,15 @@
 
 struct jit_function {
 	u64 offset, size;
-	u64 address;	    /* where it was first loaded, which its line table refers to */
-	struct bytes lines; /* the entries of its debug record */
+	u64 address; /* where it was first loaded, which its line table refers to */
+	u64 index;
+	struct bytes lines, unwinding; /* the bodies of the records before its load */
 };
 
 struct jitdump {
+	struct bytes file;
 	bool swap, in_cycles;
+	u32 elf_machine;
 	struct jit_function *functions; /* array, by offset */
 	struct jit_load *loads;		/* array, by time */
 	struct symbol_table symbols;
@@ -18,6 +21,8 @@ struct jitdump {
 
 /* The bytes must outlive the result. NULL if they are no jitdump; a cut one gives what it has. */
 struct jitdump *jitdump__read(struct bytes file, bool demangles);
+/* As dso__jit_code(). */
+bool jitdump__code(const struct jitdump *dump, u64 offset, struct jit_code *code);
 /* Fills in the frame's file and line, if the dump has them. */
 bool jitdump__find_line(const struct jitdump *dump, u64 offset, struct source_frame *frame);
 void jitdump__free(struct jitdump *dump);
