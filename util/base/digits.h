@@ -10,6 +10,8 @@
 #define NUMBER_ROOM (MAX_NUMBER_WIDTH + 8)
 
 extern const u64 powers_of_ten[20];
+/* "0000" to "9999", each with its first character in the low byte. */
+extern const u32 four_decimal_digits[10000];
 
 static inline unsigned int decimal_length(u64 value)
 {
@@ -31,15 +33,10 @@ static inline char *put_word_tail(char *out, u64 characters, unsigned int count)
 	return out + count;
 }
 
-/* Splits a value below 10^8 into halves, quarters and digits, in the lanes of one word. */
+/* Of a value below 10^8. */
 static inline u64 eight_decimal_digits(u32 value)
 {
-	u64 halves = value / 10000 | (u64)(value % 10000) << 32;
-	u64 hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
-	u64 quarters = hundreds | (halves - hundreds * 100) << 16;
-	u64 tens = quarters * 103 >> 10 & 0x000f000f000f000f;
-
-	return tens | (quarters - tens * 10) << 8 | 0x3030303030303030;
+	return four_decimal_digits[value / 10000] | (u64)four_decimal_digits[value % 10000] << 32;
 }
 
 static inline u64 eight_hex_digits(u32 value)
@@ -55,17 +52,14 @@ static inline u64 eight_hex_digits(u32 value)
 	return lanes + 0x3030303030303030 + letters * ('a' - '0' - 10);
 }
 
+/* put_decimal_digits(), out of line. */
+char *put_high_digits(char *out, u64 value, unsigned int count);
+
 /* Exactly `count` (1 to 20) digits, with leading zeros. The value must fit. */
-static inline char *put_decimal_digits(char *out, u64 value, unsigned int count)
+static ALWAYS_INLINE char *put_decimal_digits(char *out, u64 value, unsigned int count)
 {
-	if (unlikely(count > 16)) {
-		out = put_word_tail(out, eight_decimal_digits(value / 10000000000000000),
-				    count - 16);
-		value %= 10000000000000000;
-		count = 16;
-	}
 	if (count > 8) {
-		out = put_word_tail(out, eight_decimal_digits(value / 100000000), count - 8);
+		out = put_high_digits(out, value / 100000000, count - 8);
 		value %= 100000000;
 		count = 8;
 	}
@@ -91,7 +85,7 @@ static inline char *put_padding(char *out, unsigned int length, unsigned int wid
 }
 
 /* Like printf's %*u, %*d and %*x. `width` is at most MAX_NUMBER_WIDTH. */
-static inline char *put_decimal(char *out, u64 value, unsigned int width)
+static ALWAYS_INLINE char *put_decimal(char *out, u64 value, unsigned int width)
 {
 	unsigned int length = decimal_length(value);
 

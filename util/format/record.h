@@ -47,7 +47,7 @@ static inline struct cursor record__body(const struct record *record)
  * Sets the evsel and time of a kernel record. False if it is a sample of no known event, or too
  * short for its event's fields. Other records fall to the first event.
  */
-static inline bool record__identify(struct record *record, const struct evlist *evlist)
+static ALWAYS_INLINE bool record__identify(struct record *record, const struct evlist *evlist)
 {
 	const u8 *end = record->data + record->size;
 	size_t body_size = record->size - RECORD_HEADER_SIZE;

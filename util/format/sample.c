@@ -98,7 +98,7 @@ static void put_word(struct sink *sink, u64 word)
 	text__binary(sink->out, word, sizeof(word), sink->swap);
 }
 
-static inline struct words take_words(struct cursor *cursor, u64 count)
+static ALWAYS_INLINE struct words take_words(struct cursor *cursor, u64 count)
 {
 	if (!cursor__holds(cursor, count, sizeof(u64)))
 		count = 0;
@@ -115,10 +115,14 @@ static void put_words(struct sink *sink, const struct words *words)
 			put_word(sink, words__at(words, i));
 }
 
-static inline void take_pair(struct cursor *cursor, u32 *pair)
+static ALWAYS_INLINE void take_word_or_pair(struct cursor *cursor, void *member, bool is_pair)
 {
-	pair[0] = cursor__u32(cursor);
-	pair[1] = cursor__u32(cursor);
+	u64 word = cursor__u64(cursor);
+
+	/* Swapping a pair as one word has also exchanged its halves. */
+	if (unlikely(cursor->swap) && is_pair)
+		word = word << 32 | word >> 32;
+	memcpy(member, &word, sizeof(word));
 }
 
 static void put_pair(struct sink *sink, const u32 *pair)
@@ -137,7 +141,7 @@ static size_t counter_words(u64 read_format)
 	return 1 + !!(read_format & READ_ID) + !!(read_format & READ_LOST);
 }
 
-static struct words take_read(struct cursor *cursor, u64 read_format)
+static ALWAYS_INLINE struct words take_read(struct cursor *cursor, u64 read_format)
 {
 	struct cursor ahead = *cursor;
 	bool is_group = read_format & READ_GROUP;
@@ -157,15 +161,14 @@ static void put_raw(struct sink *sink, struct bytes raw)
 	text__repeat(sink->out, '\0', padded - raw.size);
 }
 
-static void take_branches(struct cursor *cursor, struct sample *sample, u64 branch_type)
+static ALWAYS_INLINE void take_branches(struct cursor *cursor, struct sample *sample,
+					u64 branch_type)
 {
 	u64 count = cursor__u64(cursor);
 
-	if (branch_type & BRANCH_HW_INDEX)
-		sample->branch_hw_index = cursor__u64(cursor);
+	sample->branch_hw_index = branch_type & BRANCH_HW_INDEX ? cursor__u64(cursor) : 0;
 	sample->branches = take_words(cursor, MIN(count, RECORD_MAX_SIZE) * WORDS_PER_BRANCH);
-	if (branch_type & BRANCH_COUNTERS)
-		sample->branch_counters = take_words(cursor, count);
+	sample->branch_counters = take_words(cursor, branch_type & BRANCH_COUNTERS ? count : 0);
 }
 
 static void put_branches(struct sink *sink, const struct sample *sample, u64 branch_type)
@@ -187,7 +190,8 @@ static void put_branches(struct sink *sink, const struct sample *sample, u64 bra
 		put_words(sink, &sample->branch_counters);
 }
 
-static void take_registers(struct cursor *cursor, struct registers *registers, u64 mask)
+static ALWAYS_INLINE void take_registers(struct cursor *cursor, struct registers *registers,
+					 u64 mask)
 {
 	registers->abi = cursor__u64(cursor);
 	registers->values = take_words(cursor, registers->abi ? __builtin_popcountll(mask) : 0);
@@ -199,7 +203,7 @@ static void put_registers(struct sink *sink, const struct registers *registers)
 	put_words(sink, &registers->values);
 }
 
-static void take_stack(struct cursor *cursor, struct sample *sample)
+static ALWAYS_INLINE void take_stack(struct cursor *cursor, struct sample *sample)
 {
 	sample->stack = cursor__bytes(cursor, cursor__u64(cursor));
 	sample->stack_capacity = sample->stack.size;
@@ -225,7 +229,7 @@ static void put_stack(struct sink *sink, const struct sample *sample)
 	put_word(sink, sample->stack.size);
 }
 
-static void take_weight_struct(struct cursor *cursor, struct sample *sample)
+static ALWAYS_INLINE void take_weight_struct(struct cursor *cursor, struct sample *sample)
 {
 	u64 word = cursor__u64(cursor);
 
@@ -240,18 +244,16 @@ static void put_weight_struct(struct sink *sink, const struct sample *sample)
 			       (u64)sample->latencies[1] << 48);
 }
 
-static inline void take_field(struct cursor *cursor, struct sample *sample, struct sample_step step,
-			      const struct attr *attr)
+static ALWAYS_INLINE void take_field(struct cursor *cursor, struct sample *sample,
+				     struct sample_step step, const struct attr *attr)
 {
 	void *member = (u8 *)sample + step.member;
 
-	switch (__builtin_expect(step.kind, FIELD_WORD)) {
-	case FIELD_WORD:
-		*(u64 *)member = cursor__u64(cursor);
-		break;
-	case FIELD_PAIR:
-		take_pair(cursor, member);
-		break;
+	if (likely(step.kind == FIELD_WORD || step.kind == FIELD_PAIR)) {
+		take_word_or_pair(cursor, member, step.kind == FIELD_PAIR);
+		return;
+	}
+	switch (step.kind) {
 	case FIELD_READ:
 		sample->read = take_read(cursor, attr->read_format);
 		break;
@@ -322,25 +324,31 @@ static void put_field(struct sink *sink, const struct sample *sample, struct sam
 	}
 }
 
-/* Reads `count` fields from `fields`, which is a part of `record`. */
-static bool take_fields(struct sample *sample, const struct sample_layout *layout, const u8 *record,
-			struct bytes fields, const struct sample_step *steps, size_t count)
+void sample__clear(struct sample *sample)
 {
-	static const struct sample absent = {
+	*sample = (struct sample){
 		.pid = -1, .tid = -1, .cpu = -1, .data_src = DATA_SRC_NOT_AVAILABLE
 	};
-	struct cursor cursor = cursor__over(fields, layout->swap);
+}
 
-	*sample = absent;
-	sample->misc = load_u16(record + sizeof(u32), layout->swap);
-	sample->period = layout->attr->sample_period;
+/* Reads `count` fields from `fields`, which is a part of `record`. */
+static ALWAYS_INLINE bool take_fields(struct sample *sample, const struct sample_layout *layout,
+				      const u8 *record, struct bytes fields,
+				      const struct sample_step *steps, size_t count)
+{
+	struct cursor cursor = { fields.data, fields.data + fields.size, layout->swap, false };
+	const struct attr *attr = layout->attr;
+
+	sample->misc = load_u16(record + sizeof(u32), cursor.swap);
+	sample->period = attr->sample_period;
 	for (size_t i = 0; i < count; i++)
-		take_field(&cursor, sample, steps[i], layout->attr);
-	sample->future = cursor__rest(&cursor);
+		take_field(&cursor, sample, steps[i], attr);
+	sample->future = (struct bytes){ cursor.at, cursor__left(&cursor) };
 	return !cursor.failed;
 }
 
-bool sample__parse(struct sample *sample, const struct sample_layout *layout, struct bytes record)
+bool sample__parse_over(struct sample *sample, const struct sample_layout *layout,
+			struct bytes record)
 {
 	struct bytes fields = { record.data + RECORD_HEADER_SIZE,
 				record.size - RECORD_HEADER_SIZE };
@@ -355,6 +363,7 @@ void sample__parse_trailer(struct sample *sample, const struct sample_layout *la
 
 	if (size > record.size - RECORD_HEADER_SIZE)
 		size = 0;
+	sample__clear(sample);
 	take_fields(sample, layout, record.data,
 		    (struct bytes){ record.data + record.size - size, size }, layout->trailer,
 		    size / sizeof(u64));

@@ -102,8 +102,20 @@ static inline size_t sample_layout__trailer_size(const struct sample_layout *lay
 	return layout->trailer_count * sizeof(u64);
 }
 
+/* Makes every field absent. */
+void sample__clear(struct sample *sample);
+/* sample__parse(), for a sample that is clear or was last parsed with the same sample_type. */
+bool sample__parse_over(struct sample *sample, const struct sample_layout *layout,
+			struct bytes record);
+
 /* `record` has its header. The sample points into it. False if its fields overrun it. */
-bool sample__parse(struct sample *sample, const struct sample_layout *layout, struct bytes record);
+static inline bool sample__parse(struct sample *sample, const struct sample_layout *layout,
+				 struct bytes record)
+{
+	sample__clear(sample);
+	return sample__parse_over(sample, layout, record);
+}
+
 /* Appends a whole record. False, with nothing appended, if it would pass RECORD_MAX_SIZE. */
 bool sample__synthesize(const struct sample *sample, const struct sample_layout *layout,
 			struct text *out);

@@ -41,7 +41,8 @@ static inline const char *machine__cgroup(const struct machine *machine, u64 id)
 void machine__load_jit_code(struct machine *machine, struct process *process, u64 time);
 
 /* The thread as a sample at `time` finds it. Valid until the next call here, unless shared. */
-static inline struct thread_view *machine__view(struct machine *machine, s32 pid, s32 tid, u64 time)
+static ALWAYS_INLINE struct thread_view *machine__view(struct machine *machine, s32 pid, s32 tid,
+						       u64 time)
 {
 	struct thread *thread = u64_map__get(&machine->threads.by_tid, (u32)tid);
 

@@ -50,7 +50,7 @@ static COLD void render_task(const struct line *line, struct task_text *slot)
 	memcpy(slot->text, text__c_string(out) + start, slot->length);
 }
 
-static inline void put_task(const struct line *line)
+static ALWAYS_INLINE void put_task(const struct line *line)
 {
 	struct line_cache *cache = line->worker->state;
 	const struct sample *sample = line->sample;
@@ -119,7 +119,7 @@ static void put_time_of_day(const struct line *line)
 	text__char(line->out, ' ');
 }
 
-static inline void put_start(const struct line *line, u32 record_type)
+static ALWAYS_INLINE void put_start(const struct line *line, u32 record_type)
 {
 	const struct line_note *note = line->item->note;
 	const struct sample *sample = line->sample;
@@ -198,7 +198,7 @@ static void put_before_place(const struct line *line)
 	}
 }
 
-static inline void put_place(const struct line *line)
+static ALWAYS_INLINE void put_place(const struct line *line)
 {
 	struct resolver *resolver = line->worker->resolver;
 	const struct replay_item *item = line->item;

@@ -7,7 +7,7 @@
  * A sample with a stack dump is read at its start, for the registers and frames, and at its end.
  * gcc drops a call to a function that only prefetches, unless it is inlined early.
  */
-static inline __attribute__((always_inline)) void prefetch_dump(const u8 *data, bool swap)
+static ALWAYS_INLINE void prefetch_dump(const u8 *data, bool swap)
 {
 	struct record record;
 
@@ -17,17 +17,45 @@ static inline __attribute__((always_inline)) void prefetch_dump(const u8 *data, 
 	__builtin_prefetch(data + record.size - 1);
 }
 
+/* The last sample, whose absent fields need no clearing for the next one of its kind. */
+struct parser {
+	struct sample sample;
+	u64 sample_type;
+};
+
+static ALWAYS_INLINE bool parse(struct parser *parser, const struct replay_item *item,
+				const struct record *record)
+{
+	const struct evsel *evsel = item->record_evsel;
+
+	if (unlikely(parser->sample_type != evsel->attr.sample_type)) {
+		parser->sample_type = evsel->attr.sample_type;
+		sample__clear(&parser->sample);
+	}
+	if (unlikely(!sample__parse_over(&parser->sample, &evsel->layout, record__bytes(record))))
+		return false;
+	if (unlikely(evsel->is_off_cpu)) {
+		sample__unpack_off_cpu(&parser->sample, record->swap);
+		parser->sample_type = ~evsel->attr.sample_type;
+	}
+	if (unlikely(item->period))
+		parser->sample.period = item->period;
+	return true;
+}
+
 void batch__work(struct batch *batch, const struct replay_ops *ops, struct replay_worker *worker,
 		 bool swap)
 {
-	size_t count = arrlenu(batch->items);
+	const struct replay_item *items = batch->items;
+	size_t count = arrlenu(items);
 	struct text out = batch->out; /* the sequencer is writing next to the batch's copy */
+	struct parser parser = { .sample_type = 0 };
 	struct record record;
-	struct sample sample;
 
+	sample__clear(&parser.sample);
 	resolver__trim(worker->resolver);
 	for (size_t i = 0; i < count; i++) {
-		const struct replay_item *item = &batch->items[i];
+		const struct replay_item *item = &items[i];
 
 		if (count - i > PREFETCH_DISTANCE) {
 			__builtin_prefetch(item[PREFETCH_DISTANCE].data);
@@ -37,19 +65,16 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 		if (unlikely(record.size > KIB) && i + 1 < count)
 			prefetch_dump(item[1].data, swap);
 		if (unlikely(record.type != RECORD_SAMPLE)) {
-			record.evsel = item->record_evsel;
+			struct record side = record;
+
+			side.evsel = item->record_evsel;
 			if (ops->record)
-				ops->record(worker, item, &record, &out);
-		} else if (unlikely(!sample__parse(&sample, &item->record_evsel->layout,
-						   record__bytes(&record)))) {
-			arrput(batch->malformed, record__bytes(&record));
-		} else {
-			if (unlikely(item->evsel->is_off_cpu))
-				sample__unpack_off_cpu(&sample, swap);
-			if (unlikely(item->period))
-				sample.period = item->period;
-			ops->sample(worker, item, &sample, &out);
+				ops->record(worker, item, &side, &out);
+		} else if (likely(parse(&parser, item, &record))) {
+			ops->sample(worker, item, &parser.sample, &out);
 			resolver__finish_sample(worker->resolver);
+		} else {
+			arrput(batch->malformed, record__bytes(&record));
 		}
 	}
 	batch->out = out;

@@ -67,8 +67,9 @@ void replay__free(struct replay *replay)
 }
 
 /* `is_held` says that the record is the session's, and stays. */
-static inline void add_item(struct sequencer *sequencer, const struct record *record, bool is_held,
-			    struct thread_view *thread, const struct evsel *evsel, u64 period)
+static ALWAYS_INLINE void add_item(struct sequencer *sequencer, const struct record *record,
+				   bool is_held, struct thread_view *thread,
+				   const struct evsel *evsel, u64 period)
 {
 	struct batcher *batcher = &sequencer->batcher;
 
@@ -83,9 +84,9 @@ static inline void add_item(struct sequencer *sequencer, const struct record *re
 						      &batcher->batch->arena);
 }
 
-static inline void offer_sample(struct sequencer *sequencer, const struct record *record,
-				bool is_held, struct thread_view *thread, const struct evsel *evsel,
-				u64 period)
+static ALWAYS_INLINE void offer_sample(struct sequencer *sequencer, const struct record *record,
+				       bool is_held, struct thread_view *thread,
+				       const struct evsel *evsel, u64 period)
 {
 	struct replay *replay = sequencer->replay;
 
@@ -144,8 +145,8 @@ static COLD void offer_unusual_sample(struct sequencer *sequencer, const struct 
 	}
 }
 
-static inline void take_sample(struct sequencer *sequencer, const struct record *record,
-			       bool is_held)
+static ALWAYS_INLINE void take_sample(struct sequencer *sequencer, const struct record *record,
+				      bool is_held)
 {
 	const struct evsel *evsel = record->evsel;
 	u16 tid_at = evsel->layout.tid_at;

@@ -50,19 +50,19 @@ void order__release_all(struct order *order)
 	order->released_until = UINT64_MAX;
 }
 
-/* Puts `run` in the place of the heap's top. */
-static inline void replace_top(struct run *heap, size_t count, struct run run)
+/* Moves the heap's top down to its place. */
+static ALWAYS_INLINE void sift_down(struct run *heap, size_t count)
 {
-	size_t at = 0;
-
-	for (size_t child = 1; child < count; child = 2 * at + 1) {
+	for (size_t at = 0, child = 1; child < count; at = child, child = 2 * at + 1) {
 		child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
-		if (!comes_before(&heap[child], &run))
+		if (!comes_before(&heap[child], &heap[at]))
 			break;
-		heap[at] = heap[child];
-		at = child;
+
+		struct run earlier = heap[child];
+
+		heap[child] = heap[at];
+		heap[at] = earlier;
 	}
-	heap[at] = run;
 }
 
 /* Moves a run on to its next record. That fails early only if the file changes under us. */
@@ -89,17 +89,17 @@ bool order__next(struct order *order, struct record *record)
 	if (!count || order->heap[0].time > order->released_until)
 		return false;
 
-	struct run run = order->heap[0];
+	struct run *first = order->heap;
 
-	record__read_header(record, run.at, order->swap);
-	record->time = run.time;
-	record->evsel = run.evsel;
-	if (unlikely(!advance(order, &run, record->size))) {
-		blocks__leave(order->blocks, run.block);
-		run = arrpop(order->heap);
+	record__read_header(record, first->at, order->swap);
+	record->time = first->time;
+	record->evsel = first->evsel;
+	if (unlikely(!advance(order, first, record->size))) {
+		blocks__leave(order->blocks, first->block);
+		*first = arrpop(order->heap);
 		count--;
 	}
-	replace_top(order->heap, count, run);
+	sift_down(order->heap, count);
 	return true;
 }
 

@@ -5,6 +5,8 @@
 
 /* perf reads a directory's files in turns of this size, which decides the order of ties. */
 #define TURN_SIZE (2 * MIB)
+#define FETCH_DISTANCE (4 * KIB)
+#define CACHE_LINE 64
 /* Memory for piped or decompressed records that wait for a round marker. */
 #define MAX_WAITING_BYTES ((u64)8192 * MIB)
 
@@ -123,16 +125,33 @@ static void end_turn(struct session *session)
 	}
 }
 
+/*
+ * Each record's place depends on the size of the one before, so without this the scan would wait
+ * for memory once a record. Returns how far it has fetched.
+ */
+static ALWAYS_INLINE const u8 *fetch_ahead(const u8 *fetched, const u8 *at, size_t size)
+{
+	if (unlikely(size >
+		     KIB)) { /* stack dumps: mostly of one size, and only their start is needed */
+		__builtin_prefetch(at + 8 * size);
+		return at + size + FETCH_DISTANCE;
+	}
+	for (; fetched < at + size + FETCH_DISTANCE; fetched += CACHE_LINE)
+		__builtin_prefetch(fetched, 0, 2);
+	return fetched;
+}
+
 /* Most of a recording is rows of samples, which go to the sorter without further ado. */
 static void sort_samples(struct session *session, struct reader *reader)
 {
 	const struct framing framing = session->framing;
 	struct input *input = reader->current;
-	const u8 *at = input->at;
+	const u8 *at = input->at, *fetched = at + FETCH_DISTANCE;
 	struct record record;
 
 	while (framing__peek_sample(&framing, at, input->end, &record) &&
 	       order__can_sort(&record)) {
+		fetched = fetch_ahead(fetched, at, record.size);
 		order__add(&session->order, &record, input->block);
 		at += record.size;
 	}
