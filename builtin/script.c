@@ -3,15 +3,17 @@
 #include "builtin/common/input.h"
 #include "builtin/common/output.h"
 #include "builtin/common/replay_options.h"
+#include "util/print/data.h"
 #include "util/print/header_text.h"
 #include "util/print/record_dump.h"
 #include "util/print/script.h"
+#include "util/stat/script.h"
 
 struct request {
 	struct input_options input;
 	struct replay_options replay;
 	struct script_options script;
-	bool header, header_only, full_header, dump;
+	bool header, header_only, full_header, dump, json, csv;
 };
 
 static bool choose_fields(void *choice, const char *argument, struct error *error)
@@ -27,6 +29,8 @@ static void parse_options(struct request *request, int argc, char **argv)
 		OPT_HEADING("Output"),
 		OPT_CALLBACK('F', "fields", &script->fields, "[KIND:]LIST", choose_fields,
 			     "the fields to print; +a,-b changes the defaults"),
+		OPT_FLAG(0, "json", &request->json, "print each sample as a JSON object on a line"),
+		OPT_FLAG(0, "csv", &request->csv, "print each sample as a row of CSV"),
 		OPT_FLAG(0, "ns", &script->nanoseconds, "print times in nanoseconds"),
 		OPT_FLAG(0, "reltime", &script->relative_time, "count times from the first line"),
 		OPT_FLAG(0, "deltatime", &script->delta_time, "count times from the line before"),
@@ -61,28 +65,46 @@ static void parse_options(struct request *request, int argc, char **argv)
 	options__parse(&script_command, options, argc, argv);
 }
 
-/* The first option given that only makes sense for samples in perf's text, or NULL. */
-static const char *sample_option_given(const struct request *request)
+/* The first option given that only makes sense for the lines of perf's text, or NULL. */
+static const char *line_option_given(const struct script_options *script)
 {
 	static const struct script_options defaults;
-	const struct script_options *script = &request->script;
 
-	if (!filter_options__are_empty(&request->replay.filter))
-		return "a filter";
 	if (script->relative_time || script->delta_time)
 		return "--reltime or --deltatime";
-	for (size_t kind = 0; kind < KIND_COUNT; kind++)
-		if (script->fields.kinds[kind].is_edited)
-			return "-F";
 	return memcmp(&script->show, &defaults.show, sizeof(script->show)) ? "--show-*-events"
 									   : NULL;
+}
+
+/* The same for the options that only make sense for samples. */
+static const char *sample_option_given(const struct request *request)
+{
+	if (!filter_options__are_empty(&request->replay.filter))
+		return "a filter";
+	for (size_t kind = 0; kind < KIND_COUNT; kind++)
+		if (request->script.fields.kinds[kind].is_edited)
+			return "-F";
+	return line_option_given(&request->script);
+}
+
+/* The first option given that --json and --csv have no place for, or NULL. */
+static const char *text_option_given(const struct request *request)
+{
+	if (request->json && request->csv)
+		return "each other";
+	if (request->header || request->header_only || request->dump)
+		return request->dump ? "-D" : "--header";
+	return line_option_given(&request->script);
 }
 
 static bool print_samples(const struct request *request, struct session *session,
 			  struct bytes header, struct error *error)
 {
 	struct replay *replay = replay__new(session, &request->replay, error);
-	bool ok = replay && script__run(replay, &request->script, header, STDOUT_FILENO, error);
+	bool ok = replay &&
+		  (request->json || request->csv
+			   ? data__run(replay, &request->script, request->csv, STDOUT_FILENO, error)
+			   : script__run(replay, &request->script, header, STDOUT_FILENO, error));
 
 	replay__free(replay);
 	return ok;
@@ -102,7 +124,13 @@ static bool print(const struct request *request, struct session *session, struct
 	if (request->dump)
 		return output__print(&header, error) &&
 		       record_dump__run(session, STDOUT_FILENO, error);
-	return print_samples(request, session, text__bytes(&header), error);
+	if (!session->is_stat || request->json || request->csv)
+		return print_samples(request, session, text__bytes(&header), error);
+	if (sample_option_given(request))
+		return error__set(
+			error, "%s: has counts from 'perf stat record', to which %s does not apply",
+			session->name, sample_option_given(request));
+	return output__print(&header, error) && stat_script__run(session, STDOUT_FILENO, error);
 }
 
 static enum exit_status carry_out(const struct request *request)
@@ -112,6 +140,10 @@ static enum exit_status carry_out(const struct request *request)
 	if (request->script.relative_time && request->script.delta_time)
 		return options__refuse(&script_command,
 				       "--reltime cannot be combined with --deltatime");
+	if ((request->json || request->csv) && text_option_given(request))
+		return options__refuse(&script_command,
+				       "--json and --csv cannot be combined with %s",
+				       text_option_given(request));
 	if (request->dump && sample_option_given(request))
 		return options__refuse(&script_command,
 				       "-D lists every record, and cannot be combined with %s",

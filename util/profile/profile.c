@@ -1,0 +1,299 @@
+#include "util/profile/profile.h"
+
+#include "util/profile/events.h"
+
+struct collection {
+	struct profile *profile;
+	struct scales scales;
+	struct filter shown;
+	u32 flags;
+	u64 unweighed; /* samples whose field is missing or negative */
+};
+
+struct collector {
+	struct catalog_cache cache;
+	struct bytes_map stacks;
+	struct text key, text;
+	u64 unweighed;
+};
+
+/* An item's note is this, or else the name of its process. */
+static const char hidden_note;
+
+void profile__init(struct profile *profile, const struct profile_options *options)
+{
+	*profile = (struct profile){ .options = options };
+	catalog__init(&profile->catalog, options->detail, options->inlines);
+}
+
+void profile__release(struct profile *profile)
+{
+	catalog__release(&profile->catalog);
+	arrfree(profile->events);
+	bytes_map__release(&profile->event_keys);
+	u64_map__release(&profile->first_names);
+	bytes_map__release(&profile->stacks);
+}
+
+static bool add_event(void *context, const struct evsel *evsel,
+		      struct error *error __attribute__((unused)))
+{
+	struct collection *collection = context;
+
+	scales__add_event(&collection->scales, evsel);
+	return true;
+}
+
+static bool note_first_name(void *context, const struct record *record)
+{
+	struct profile *profile = ((struct collection *)context)->profile;
+
+	if (record->type != RECORD_COMM)
+		return false;
+
+	struct comm_record comm = record__comm(record);
+	AUTO_FREE char *placeholder = xasprintf(":%d", comm.tid);
+	u32 key = catalog__add_string(&profile->catalog, placeholder, strlen(placeholder));
+	uintptr_t name = catalog__add_string(&profile->catalog, comm.comm, strlen(comm.comm));
+
+	if (name && !u64_map__get(&profile->first_names, key))
+		u64_map__put(&profile->first_names, key, (void *)name);
+	return false;
+}
+
+static const void *annotate(void *context, const struct record *record,
+			    const struct replay_item *item,
+			    struct arena *arena __attribute__((unused)))
+{
+	struct collection *collection = context;
+	const struct profile_options *options = collection->profile->options;
+	const struct threads *threads = &collection->scales.replay->machine->threads;
+
+	if (options->shown &&
+	    !filter__takes_sample(&collection->shown, record, item->evsel, item->thread))
+		return &hidden_note;
+	if (!(options->kept & KEEP_PROCESS_NAME))
+		return NULL;
+
+	const struct thread *leader = u64_map__get(&threads->by_tid, (u32)item->thread->pid);
+
+	return leader ? leader->comm : NULL;
+}
+
+static inline bool weigh(struct collector *collector, const struct weighing *weighing,
+			 const struct replay_item *item, const struct sample *sample, u64 *weight)
+{
+	switch (weighing->source) {
+	case WEIGH_PERIOD:
+	case WEIGH_WAIT:
+		*weight = sample->period;
+		return *weight || weighing->source == WEIGH_PERIOD;
+	case WEIGH_ONE:
+		*weight = 1;
+		return true;
+	case WEIGH_COST:
+		*weight = sample->weight;
+		return true;
+	case WEIGH_FIELD:
+		if (item->evsel == item->record_evsel &&
+		    trace_field__integer(weighing->field, sample->raw, weight) &&
+		    (!weighing->field->is_signed || (s64)*weight >= 0))
+			return true;
+		collector->unweighed++;
+		return false;
+	default:
+		return false;
+	}
+}
+
+static inline u32 sampled_location(struct collector *collector, const struct replay_item *item,
+				   const struct sample *sample)
+{
+	struct frame frame = { sample->ip, resolver__sample_site(collector->cache.resolver,
+								 item->thread, sample) };
+
+	return catalog_cache__location(&collector->cache, &frame, sample__cpumode(sample));
+}
+
+static inline void fill_head(struct replay_worker *worker, const struct replay_item *item,
+			     const struct sample *sample, const struct stack_totals *totals,
+			     struct stack_head *head)
+{
+	const struct collection *collection = worker->context;
+	const struct profile_options *options = collection->profile->options;
+	struct collector *collector = worker->state;
+	u64 kept = options->kept;
+
+	if (kept & (KEEP_COMM | KEEP_PROCESS_NAME))
+		head->comm =
+			catalog_cache__string(&collector->cache, item->note ?: item->thread->comm);
+	head->pid = kept & KEEP_PID ? sample->pid : 0;
+	head->tid = kept & KEEP_TID ? sample->tid : 0;
+	head->cpu = kept & KEEP_CPU ? sample->cpu : 0;
+	for (size_t i = 0; i < COST_COUNT; i++)
+		head->costs[i] = kept & KEEP_COST(i) ? totals->costs[i] : 0;
+	if (kept & KEEP_PLACE)
+		head->place = sampled_location(collector, item, sample);
+	if (kept & KEEP_TEXT) {
+		collector->text.length = 0;
+		options->describe(worker, item, sample, &collector->text);
+		head->text = catalog__add_string(collector->cache.catalog, collector->text.data,
+						 collector->text.length);
+	}
+}
+
+static inline void add_locations(struct collector *collector, const struct replay_item *item,
+				 const struct sample *sample)
+{
+	struct stack stack = { 0 };
+
+	if (evsel__has_stacks(item->record_evsel))
+		stack = resolver__stack(collector->cache.resolver, item->thread, item->record_evsel,
+					sample);
+
+	u32 *locations = (u32 *)text__reserve(&collector->key, (stack.count + 1) * sizeof(u32));
+
+	for (size_t i = 0; i < stack.count; i++)
+		locations[i] =
+			catalog_cache__location(&collector->cache, &stack.frames[i],
+						i ? CPUMODE_UNKNOWN : sample__cpumode(sample));
+	if (!stack.count)
+		locations[stack.count++] = sampled_location(collector, item, sample);
+	if (stack.is_cut)
+		((struct stack_head *)collector->key.data)->flags |= STACK_CUT;
+	collector->key.length += stack.count * sizeof(u32);
+}
+
+static inline void count(struct bytes_map *stacks, const void *key, size_t size,
+			 const struct stack_totals *totals)
+{
+	struct bytes_map_entry *entry = bytes_map__intern(stacks, key, size);
+
+	if (entry->value)
+		stack_totals__add(entry->value, totals);
+	else
+		entry->value = arena__copy(&stacks->arena, totals, sizeof(*totals));
+}
+
+static void take_sample(struct replay_worker *worker, const struct replay_item *item,
+			const struct sample *sample, struct text *out __attribute__((unused)))
+{
+	const struct collection *collection = worker->context;
+	const struct weighing *weighing = &collection->scales.by_evsel[item->evsel->index];
+	struct collector *collector = worker->state;
+	struct stack_totals totals = {
+		.samples = 1,
+		.costs = { sample->weight, sample->latencies[0], sample->latencies[1] },
+	};
+
+	if (!weigh(collector, weighing, item, sample, &totals.weight))
+		return;
+	collector->cache.catalog = &collection->profile->catalog;
+	collector->cache.resolver = worker->resolver;
+	collector->key.length = 0;
+
+	struct stack_head *head = (void *)text__reserve(&collector->key, sizeof(*head));
+
+	*head = (struct stack_head){ .event = weighing->event, .flags = collection->flags };
+	collector->key.length = sizeof(*head);
+	if (item->note == &hidden_note) {
+		head->flags |= STACK_HIDDEN;
+	} else {
+		fill_head(worker, item, sample, &totals, head);
+		if (collection->profile->options->kept & KEEP_FRAMES)
+			add_locations(collector, item, sample);
+	}
+	count(&collector->stacks, collector->key.data, collector->key.length, &totals);
+}
+
+static void add_to_event(struct profile *profile, const struct stack_head *head,
+			 const struct stack_totals *totals)
+{
+	struct profile_event *event = &profile->events[head->event];
+	bool is_base = head->flags & STACK_BASE;
+	u64 *weight = is_base ? &event->base_weight : &event->weight;
+
+	event->overflows |= __builtin_add_overflow(*weight, totals->weight, weight);
+	event->overflows |= *weight > INT64_MAX;
+	*(is_base ? &event->base_samples : &event->samples) += totals->samples;
+}
+
+static void finish_worker(struct replay_worker *worker)
+{
+	struct collection *collection = worker->context;
+	struct collector *collector = worker->state;
+	struct profile *profile = collection->profile;
+	bool is_first = !profile->stacks.entries;
+
+	array_for_each(entry, collector->stacks.entries) {
+		add_to_event(profile, (const void *)(*entry)->key, (*entry)->value);
+		if (!is_first)
+			count(&profile->stacks, (*entry)->key, (*entry)->size, (*entry)->value);
+	}
+	if (is_first)
+		profile->stacks = collector->stacks;
+	else
+		bytes_map__release(&collector->stacks);
+	collection->unweighed += collector->unweighed;
+	catalog_cache__release(&collector->cache);
+	text__release(&collector->key);
+	text__release(&collector->text);
+}
+
+static void add_notices(const struct collection *collection, const struct replay *replay)
+{
+	struct session *session = replay->session;
+
+	if (replay->throttles)
+		notices__add(
+			&session->notices,
+			"%s: the kernel throttled sampling %" PRIu64
+			" time%s, so the busiest stretches count for too little; a lower rate avoids that",
+			session->name, replay->throttles, plural(replay->throttles));
+	if (collection->unweighed)
+		notices__add(&session->notices,
+			     "%s: left out %" PRIu64 " sample%s whose '%s' is negative or missing",
+			     session->name, collection->unweighed, plural(collection->unweighed),
+			     collection->profile->options->weight);
+}
+
+static void add_time_span(struct profile *profile, const struct env *env)
+{
+	u64 start = env->clock.wall_ns + (env->first_sample_time - env->clock.clock_ns);
+
+	if (env->last_sample_time <= env->first_sample_time)
+		return;
+	profile->duration_ns =
+		MAX(profile->duration_ns, env->last_sample_time - env->first_sample_time);
+	if (env->clock.known)
+		profile->start_ns = MIN(profile->start_ns ?: start, start);
+}
+
+bool profile__add(struct profile *profile, struct replay *replay, u32 flags, struct error *error)
+{
+	const struct profile_options *options = profile->options;
+	struct collection collection = { .profile = profile, .flags = flags };
+	const struct replay_ops ops = {
+		.add_event = add_event,
+		.wants_record = options->notes_first_names ? note_first_name : NULL,
+		.annotate = options->shown || options->kept & KEEP_PROCESS_NAME ? annotate : NULL,
+		.sample = take_sample,
+		.worker_state_size = sizeof(struct collector),
+		.finish_worker = finish_worker,
+	};
+
+	profile->recordings++;
+	replay->machine->keeps_exited_threads = true;
+
+	bool ok = scales__init(&collection.scales, profile, replay, error) &&
+		  (!options->shown ||
+		   filter__init(&collection.shown, options->shown, replay->session, error)) &&
+		  replay__run(replay, &ops, &collection, -1, error) &&
+		  scales__check(&collection.scales, error);
+
+	add_notices(&collection, replay);
+	add_time_span(profile, &replay->session->env);
+	filter__release(&collection.shown);
+	scales__release(&collection.scales);
+	return ok;
+}

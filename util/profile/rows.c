@@ -1,0 +1,202 @@
+#include "util/profile/rows.h"
+
+/* A frame's place, and the row that it had for the last task. Zero stands for none. */
+struct frame_memo {
+	u32 place, task, row;
+};
+
+static const char *file_of(const struct catalog *catalog, const struct profile_frame *frame,
+			   bool full_path)
+{
+	const char *path = catalog__string(catalog, frame->file);
+
+	return full_path ? path : basename(path);
+}
+
+void frame__source_line(const struct catalog *catalog, const struct profile_frame *frame,
+			bool full_path, struct text *out)
+{
+	if (frame->file)
+		text__printf(out, "%s:%u", file_of(catalog, frame, full_path), frame->line);
+	else if (frame->name)
+		text__printf(out, "%s+%" PRIu64, catalog__string(catalog, frame->name),
+			     frame->offset - frame->start);
+	else if (frame->binary)
+		text__printf(
+			out, "%s[%" PRIx64 "]",
+			catalog__string(catalog, catalog__binary(catalog, frame->binary)->name),
+			frame->offset);
+	else
+		text__string(out, "??:0");
+}
+
+/* A sample's own row has the function that was compiled, and the line that was inlined into it. */
+static u32 place_of(struct rows *rows, const struct profile_frame *function,
+		    const struct profile_frame *source)
+{
+	struct catalog *catalog = &rows->profile->catalog;
+	const struct row_keys *keys = &rows->keys;
+	struct row_place place = { 0 };
+
+	if (keys->dso || keys->symbol)
+		place.binary_name = catalog__binary(catalog, function->binary)->name;
+	if (keys->symbol) {
+		place.start = function->start;
+		place.name = function->name;
+		place.kind = function->kind;
+		place.is_inlined = function->is_inlined;
+	}
+	if (keys->source_line) {
+		AUTO_TEXT struct text line = { 0 };
+
+		frame__source_line(catalog, source, keys->full_source_paths, &line);
+		place.source_line = catalog__add_string(catalog, line.data, line.length);
+	}
+	if (keys->source_file) {
+		const char *file =
+			source->file ? file_of(catalog, source, keys->full_source_paths) : "??";
+
+		place.source_file = catalog__add_string(catalog, file, strlen(file));
+	}
+	return bytes_map__intern(&rows->places, &place, sizeof(place))->index + 1;
+}
+
+static u32 find_row(struct rows *rows, u32 task, u32 place)
+{
+	u64 key = (u64)task << 32 | place;
+	uintptr_t known = (uintptr_t)u64_map__get(&rows->by_key, key);
+	struct row row = { 0 };
+
+	if (known)
+		return known - 1;
+	memcpy(&row.task, rows->tasks.entries[task - 1]->key, sizeof(row.task));
+	memcpy(&row.place, rows->places.entries[place - 1]->key, sizeof(row.place));
+	arrput(rows->all, row);
+	u64_map__put(&rows->by_key, key, (void *)(uintptr_t)arrlenu(rows->all));
+	return arrlenu(rows->all) - 1;
+}
+
+static inline void hit(struct rows *rows, struct frame_memo *memo, u32 task, u32 position)
+{
+	if (memo->task != task) {
+		memo->task = task;
+		memo->row = find_row(rows, task, memo->place);
+	}
+	if (rows->all[memo->row].last_visit == rows->visits)
+		return; /* recursion counts once */
+	rows->all[memo->row].last_visit = rows->visits;
+	arrput(rows->hits, ((struct row_hit){ memo->row, position }));
+}
+
+static const struct profile_frame *sampled_frame(const struct profile *profile, u32 place,
+						 bool innermost)
+{
+	static const struct profile_frame nowhere;
+
+	if (!(profile->options->kept & KEEP_PLACE))
+		return &nowhere;
+
+	struct location location = catalog__location(&profile->catalog, place);
+
+	return catalog__frame(&profile->catalog,
+			      location.frames[innermost ? 0 : location.count - 1]);
+}
+
+static void list_frames(struct rows *rows, const struct profile_stack *stack)
+{
+	bool reverses = rows->keys.callers_first;
+
+	array_clear(rows->frames);
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct location location =
+			catalog__location(&rows->profile->catalog,
+					  stack->locations[reverses ? stack->depth - 1 - i : i]);
+		u32 *frames = arraddnptr(rows->frames, location.count);
+
+		for (size_t k = 0; k < location.count; k++)
+			frames[k] = location.frames[reverses ? location.count - 1 - k : k];
+	}
+}
+
+void rows__visit(struct rows *rows, const struct profile_stack *stack)
+{
+	const struct profile *profile = rows->profile;
+	struct stack_head head = *stack->head;
+	struct frame_memo *own = &rows->of_location[head.place];
+
+	if (!own->place)
+		own->place = place_of(rows, sampled_frame(profile, head.place, false),
+				      sampled_frame(profile, head.place, true));
+	head.flags = head.place = 0;
+	head.comm = profile__settled_comm(profile, head.comm);
+
+	u32 task = bytes_map__intern(&rows->tasks, &head, sizeof(head))->index + 1;
+
+	rows->visits++;
+	array_clear(rows->hits);
+	hit(rows, own, task, 0);
+	list_frames(rows, stack);
+	for (size_t i = 0; rows->keys.children && i < arrlenu(rows->frames); i++) {
+		struct frame_memo *memo = &rows->of_frame[rows->frames[i]];
+
+		if (!memo->place) {
+			const struct profile_frame *frame =
+				catalog__frame(&profile->catalog, rows->frames[i]);
+
+			memo->place = place_of(rows, frame, frame);
+		}
+		hit(rows, memo, task, i);
+	}
+}
+
+static void add_stack(struct rows *rows, const struct profile_stack *stack)
+{
+	enum frame_kind kind = sampled_frame(rows->profile, stack->head->place, false)->kind;
+	u64 weight = stack->totals->weight;
+
+	rows__visit(rows, stack);
+
+	struct row *own = &rows->all[rows->hits[0].row];
+
+	stack_totals__add(&own->own, stack->totals);
+	own->kernel_weight += kind == FRAME_KERNEL ? weight : 0;
+	own->user_weight += kind == FRAME_USER || kind == FRAME_JIT ? weight : 0;
+	array_for_each(hit, rows->hits) {
+		struct row *row = &rows->all[hit->row];
+
+		row->children_weight += weight;
+		row->longest_chain = MAX(row->longest_chain, arrlenu(rows->frames) - hit->position);
+	}
+}
+
+void rows__gather(struct rows *rows, struct profile *profile, const struct row_keys *keys)
+{
+	const struct catalog *catalog = &profile->catalog;
+
+	*rows = (struct rows){
+		.profile = profile,
+		.keys = *keys,
+		.of_frame =
+			xcalloc(arrlenu(catalog->frames.entries) + 1, sizeof(struct frame_memo)),
+		.of_location =
+			xcalloc(arrlenu(catalog->locations.entries) + 1, sizeof(struct frame_memo)),
+	};
+	for (size_t i = 0; i < profile__stack_count(profile); i++) {
+		struct profile_stack stack = profile__stack(profile, i);
+
+		if (!(stack.head->flags & STACK_HIDDEN))
+			add_stack(rows, &stack);
+	}
+}
+
+void rows__release(struct rows *rows)
+{
+	arrfree(rows->all);
+	bytes_map__release(&rows->tasks);
+	bytes_map__release(&rows->places);
+	u64_map__release(&rows->by_key);
+	free(rows->of_frame);
+	free(rows->of_location);
+	arrfree(rows->frames);
+	arrfree(rows->hits);
+}
