@@ -471,6 +471,19 @@ TEST(the_other_byte_order_prints_the_same)
 		assert_converts(native_formats[i], &seed);
 }
 
+TEST(task_names_can_be_left_out)
+{
+	AUTO_FREE char *format = format_with("\"\"");
+	AUTO_TEXT struct text before = tracing_data_with(foreign, format), after = { 0 };
+	size_t kept = before.length - strlen("1 init\n") - sizeof(u64);
+	struct error error = { 0 };
+
+	assert_true(tracing_data__without_task_names(text__bytes(&before), &after, &error));
+	assert_int_equal(after.length, kept + sizeof(u64));
+	assert_memory_equal(after.data, before.data, kept);
+	assert_int_equal(load_u64(after.data + kept, false), 0);
+}
+
 TEST(tracing_data_that_is_cut_short_is_an_error)
 {
 	AUTO_FREE char *format = format_with("\"\"");
@@ -494,4 +507,5 @@ RUN_TESTS(cmocka_unit_test(plans_print_what_the_library_prints),
 	  cmocka_unit_test(nothing_is_read_outside_the_payload),
 	  cmocka_unit_test(fields_give_their_values),
 	  cmocka_unit_test(the_other_byte_order_prints_the_same),
+	  cmocka_unit_test(task_names_can_be_left_out),
 	  cmocka_unit_test(tracing_data_that_is_cut_short_is_an_error))

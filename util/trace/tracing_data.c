@@ -19,6 +19,8 @@ struct format {
 struct tracing_data {
 	struct trace_kernel kernel;
 	struct u64_map formats; /* by id */
+	bool has_task_names;
+	size_t task_names_at; /* 0 if the tables before them are cut short */
 	struct arena arena;
 };
 
@@ -137,8 +139,7 @@ static bool walk__all(struct walk *walk, struct error *error)
 	if (cursor->failed || memcmp(magic.data, MAGIC, magic.size))
 		return error__set(error, "tracing data: it does not start with its magic");
 
-	bool has_commands = strverscmp(cursor__string(cursor), "0.6") >= 0;
-
+	walk->data->has_task_names = strverscmp(cursor__string(cursor), "0.6") >= 0;
 	kernel->big_endian = cursor__u8(cursor);
 	if (walk->mirror && !cursor->failed)
 		walk->mirror[cursor->at - 1 - walk->start] = !kernel->big_endian;
@@ -159,7 +160,8 @@ static bool walk__all(struct walk *walk, struct error *error)
 	/* Old recordings hold kallsyms here. Like perf, we use the machine's symbols instead. */
 	walk__file(walk, sizeof(u32));
 	add_strings(walk->data, walk__file(walk, sizeof(u32)));
-	if (has_commands)
+	walk->data->task_names_at = cursor->failed ? 0 : cursor->at - walk->start;
+	if (walk->data->has_task_names)
 		walk__file(walk, sizeof(u64));
 	return true; /* the formats are of use even if these last tables are cut short */
 }
@@ -199,6 +201,22 @@ bool tracing_data__convert(struct bytes bytes, bool big_endian, struct text *out
 		memcpy(copy, bytes.data, bytes.size);
 	tracing_data__free(data);
 	return true;
+}
+
+bool tracing_data__without_task_names(struct bytes bytes, struct text *out, struct error *error)
+{
+	struct tracing_data *data = parse(bytes, NULL, error);
+
+	if (!data)
+		return false;
+
+	size_t kept = data->task_names_at;
+
+	text__append(out, bytes.data, kept);
+	if (kept && data->has_task_names)
+		text__binary(out, 0, sizeof(u64), false);
+	tracing_data__free(data);
+	return kept || error__set(error, "tracing data: it ends within its last tables");
 }
 
 bool tracing_data__is_big_endian(const struct tracing_data *data)
