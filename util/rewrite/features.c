@@ -20,15 +20,14 @@ static bool carry_reversed(struct rewrite *rewrite, unsigned int feature)
 	struct bytes bytes = session->env.features[feature];
 	AUTO_TEXT struct text copy = { 0 };
 
-	if (feature == FEATURE_TRACING_DATA && bytes.size) {
+	if (feature == FEATURE_TRACING_DATA) {
 		if (!tracing_data__convert(bytes,
 					   !tracing_data__is_big_endian(session->tracing_data),
 					   &copy, rewrite->error))
 			return false;
 	} else {
 		text__append(&copy, bytes.data, bytes.size);
-		if (bytes.size &&
-		    !byte_order__reverse_feature(&session->env, feature, (u8 *)copy.data)) {
+		if (!byte_order__reverse_feature(&session->env, feature, (u8 *)copy.data)) {
 			notices__add(
 				&session->notices,
 				"--byte-order cannot convert the header feature %s, which is left out",
@@ -70,7 +69,8 @@ bool rewrite__carry_features(struct rewrite *rewrite)
 
 	description->swap = rewrite->editor.swap;
 	for (unsigned int feature = 1; feature < FEATURE_BITS; feature++) {
-		if (!env__has(env, feature) || is_remade(feature))
+		/* Old perfs left some empty, which new ones refuse. */
+		if (!env->features[feature].size || is_remade(feature))
 			continue;
 		if (!rewrite->editor.reverses)
 			description->features[feature] = env->features[feature];

@@ -105,6 +105,20 @@ static void send_late_events(struct reading *reading)
 	}
 }
 
+/* Old perfs wrote CPU maps of any size, which perf 7.2 refuses. */
+static void pass_padded(struct stage *stage, const struct record *record)
+{
+	struct record padded = *record;
+
+	if (record->size <= RECORD_MAX_SIZE - sizeof(u64)) {
+		stage->made.length = 0;
+		text__append(&stage->made, record->data, record->size);
+		record__finish(&stage->made, 0, record->swap);
+		record__read_header(&padded, (const u8 *)stage->made.data, record->swap);
+	}
+	stage__pass(stage, &padded);
+}
+
 static void take(struct stage *stage, const struct record *record)
 {
 	struct reading *reading = (struct reading *)stage;
@@ -118,6 +132,10 @@ static void take(struct stage *stage, const struct record *record)
 		break;
 	case RECORD_HEADER_FEATURE:
 	case RECORD_HEADER_TRACING_DATA: /* the session has taken these in */
+		break;
+	case RECORD_CPU_MAP:
+	case RECORD_EVENT_UPDATE:
+		pass_padded(stage, record);
 		break;
 	case RECORD_FINISHED_ROUND: /* those of a directory hold for their own file alone */
 		if (!stage->rewrite->session->source.parts)

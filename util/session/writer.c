@@ -140,7 +140,7 @@ bool writer__put(struct writer *writer, const struct parcel *parcel, struct erro
 
 static void complete_features(struct writer *writer)
 {
-	static const u8 empty_string[sizeof(u32)];
+
 	struct description *description = &writer->description;
 	AUTO_TEXT struct text index = { 0 };
 
@@ -156,8 +156,7 @@ static void complete_features(struct writer *writer)
 	/* A reader of the other byte order finds its way in the feature map by this bit. */
 	if (!description->features[FEATURE_HOSTNAME].data &&
 	    (description->swap || HOST_IS_BIG_ENDIAN))
-		description->features[FEATURE_HOSTNAME] =
-			(struct bytes){ empty_string, sizeof(empty_string) };
+		description__set_string(description, FEATURE_HOSTNAME, "");
 }
 
 bool writer__finish(struct writer *writer, struct error *error)

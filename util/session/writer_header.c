@@ -4,7 +4,7 @@
 
 #define FEATURE_STRING_ALIGNMENT 64
 #define MAX_RECORD_BODY (RECORD_MAX_SIZE / sizeof(u64) * sizeof(u64) - RECORD_HEADER_SIZE)
-/* perf ends a pipe's features with an empty one, numbered one past the last that it knows. */
+
 #define LEAST_END_MARK FEATURE_CPU_DOMAIN_INFO
 #define FIRST_FOREIGN_FEATURE 128 /* simpleperf's start here */
 
@@ -58,6 +58,15 @@ void description__set_feature(struct description *description, unsigned int feat
 	description->features[feature] =
 		(struct bytes){ arena__copy(&description->arena, bytes.data, bytes.size),
 				bytes.size };
+}
+
+void description__set_string(struct description *description, unsigned int feature,
+			     const char *string)
+{
+	AUTO_TEXT struct text out = { 0 };
+
+	put_feature_string(&out, string, description->swap);
+	description__set_feature(description, feature, text__bytes(&out));
 }
 
 void description__name_events(struct description *description)
@@ -167,6 +176,7 @@ static void put_feature_record(struct text *out, unsigned int feature, struct by
 	text__append(out, bytes.data, bytes.size);
 }
 
+/* In a pipe, perf takes names from these and not from EVENT_DESC. */
 static void put_name_records(const struct description *description, struct text *out)
 {
 	array_for_each(each, description->evsels) {
@@ -185,29 +195,35 @@ static void put_name_records(const struct description *description, struct text 
 	}
 }
 
-static void put_pipe_features(const struct description *description, struct text *out,
-			      struct notices *notices)
+/* perf ends its features with an empty one, numbered one past the last that it knows. */
+static void put_end_mark(const struct description *description, struct text *out)
 {
-	unsigned int end_mark = LEAST_END_MARK;
+	unsigned int mark = FIRST_FOREIGN_FEATURE;
 
-	for (unsigned int feature = FEATURE_HOSTNAME; feature < FEATURE_BITS; feature++) {
+	while (mark > LEAST_END_MARK && !description->features[mark - 1].size)
+		mark--;
+	/* perf 7.2 tries to read the mark, and complains unless it knows the CPUs. */
+	if (description->features[FEATURE_NRCPUS].size)
+		put_feature_record(out, mark, (struct bytes){ 0 }, description->swap);
+}
+
+static void put_pipe_features(const struct description *description, unsigned int first,
+			      unsigned int end, struct text *out, struct notices *notices)
+{
+	for (unsigned int feature = first; feature < end; feature++) {
 		struct bytes bytes = description->features[feature];
 
 		if (!bytes.size)
 			continue;
-		if (feature < FIRST_FOREIGN_FEATURE)
-			end_mark = MAX(end_mark, feature + 1);
+
 		if (bytes.size + sizeof(u64) <= MAX_RECORD_BODY)
 			put_feature_record(out, feature, bytes, description->swap);
-		else if (feature == FEATURE_EVENT_DESC)
-			put_name_records(description, out);
-		else
+		else if (feature != FEATURE_EVENT_DESC)
 			notices__add(
 				notices,
 				"the header feature %s is too large for a pipe, and is left out; a file (-o) keeps it",
 				feature__name(feature) ?: "of an unknown kind");
 	}
-	put_feature_record(out, end_mark, (struct bytes){ 0 }, description->swap);
 }
 
 static void put_tracing_data(struct text *out, struct bytes bytes, bool swap)
@@ -228,7 +244,10 @@ bool description__put_pipe_start(const struct description *description, struct t
 	array_for_each(evsel, description->evsels)
 		if (!evsel__put_attr_record(*evsel, description->swap, out, error))
 			return false;
-	put_pipe_features(description, out, notices);
+	put_pipe_features(description, FEATURE_HOSTNAME, FIRST_FOREIGN_FEATURE, out, notices);
+	put_end_mark(description, out);
+	put_pipe_features(description, FIRST_FOREIGN_FEATURE, FEATURE_BITS, out, notices);
+	put_name_records(description, out);
 	if (description->features[FEATURE_TRACING_DATA].size)
 		put_tracing_data(out, description->features[FEATURE_TRACING_DATA],
 				 description->swap);

@@ -17,6 +17,8 @@ struct description {
 /* Keeps a copy. */
 void description__set_feature(struct description *description, unsigned int feature,
 			      struct bytes bytes);
+void description__set_string(struct description *description, unsigned int feature,
+			     const char *string);
 /* Sets EVENT_DESC from the events as they are now. */
 void description__name_events(struct description *description);
 void description__release(struct description *description);
