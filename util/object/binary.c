@@ -155,16 +155,31 @@ u64 binary__address_of(struct binary *binary, const char *name)
 	return symbol_table__address_of(symbols(binary), name);
 }
 
-void binary__source_frames(struct binary *binary, u64 address, bool wants_lines,
-			   struct source_frame **frames)
+static struct debug_info *debug_info(struct binary *binary, bool wants_lines)
 {
 	if (once__begin(&binary->debug_info_read[wants_lines])) {
 		binary->debug_info[wants_lines] = debug_info__new(
 			binary->search, debug_file(binary), wants_lines, binary->demangles);
 		once__end(&binary->debug_info_read[wants_lines]);
 	}
-	if (binary->debug_info[wants_lines])
-		debug_info__frames(binary->debug_info[wants_lines], address, frames);
+	return binary->debug_info[wants_lines];
+}
+
+bool binary__try_debug_info(struct binary *binary, bool wants_lines)
+{
+	if (once__is_busy(&binary->debug_info_read[wants_lines]))
+		return false;
+	debug_info(binary, wants_lines);
+	return true;
+}
+
+void binary__source_frames(struct binary *binary, u64 address, bool wants_lines,
+			   struct source_frame **frames)
+{
+	struct debug_info *info = debug_info(binary, wants_lines);
+
+	if (info)
+		debug_info__frames(info, address, frames);
 }
 
 static const struct frame_rule *find_rule(struct binary *binary, u64 address)

@@ -20,6 +20,8 @@ bool binary__is_stripped(struct binary *binary);
 bool binary__find_symbol(struct binary *binary, u64 address, struct symbol *symbol);
 /* 0 if there is no such symbol. */
 u64 binary__address_of(struct binary *binary, const char *name);
+/* Makes ready for binary__source_frames(). False, at once, if another thread is doing so. */
+bool binary__try_debug_info(struct binary *binary, bool wants_lines);
 void binary__source_frames(struct binary *binary, u64 address, bool wants_lines,
 			   struct source_frame **frames);
 /* NULL if nothing describes the frame. */

@@ -119,6 +119,34 @@ bool dso__find_symbol(struct dso *dso, u64 offset, struct symbol *symbol)
 	return true;
 }
 
+void dso__expect(struct dso *dso)
+{
+	struct dso_content *content = dso->content;
+
+	if (dso->identity.kind != DSO_FILE || content->is_expected ||
+	    atomic_exchange(&content->is_expected, true))
+		return;
+	pthread_mutex_lock(&content->store->expected_lock);
+	arrput(content->store->expected, dso);
+	pthread_mutex_unlock(&content->store->expected_lock);
+}
+
+/*
+ * Workers meet the same files in the same order, and unpacking one's debug information is slow.
+ * Whoever comes second takes another file meanwhile. False if there is none.
+ */
+static bool read_ahead(struct dso_store *store, bool wants_lines)
+{
+	pthread_mutex_lock(&store->expected_lock);
+
+	struct dso *dso = arrlenu(store->expected) ? arrpop(store->expected) : NULL;
+
+	pthread_mutex_unlock(&store->expected_lock);
+	if (dso && content_of(dso)->binary)
+		binary__try_debug_info(dso->content->binary, wants_lines);
+	return dso;
+}
+
 static void add_frames(struct dso *dso, u64 offset, bool wants_lines, struct source_frame **frames)
 {
 	struct dso_content *content = content_of(dso);
@@ -126,8 +154,12 @@ static void add_frames(struct dso *dso, u64 offset, bool wants_lines, struct sou
 	struct symbol symbol;
 	u64 address;
 
-	if (content->binary && source_address(dso, offset, &address))
+	if (content->binary && source_address(dso, offset, &address)) {
+		while (!binary__try_debug_info(content->binary, wants_lines) &&
+		       read_ahead(content->store, wants_lines))
+			continue;
 		binary__source_frames(content->binary, address, wants_lines, frames);
+	}
 	if (content->jitdump && wants_lines && dso__find_symbol(dso, offset, &symbol) &&
 	    jitdump__find_line(content->jitdump, offset, &frame)) {
 		frame.function = symbol.name;

@@ -95,6 +95,8 @@ struct dso *dso_store__get(struct dso_store *store, const struct dso_identity *i
 /* Adds hints about the kernel's symbols, if they were wanted and could not be had. */
 void dso_store__explain(struct dso_store *store, struct notices *notices);
 
+/* A hint that the dso will be asked about, for threads that would otherwise wait for another. */
+void dso__expect(struct dso *dso);
 bool dso__find_symbol(struct dso *dso, u64 offset, struct symbol *symbol);
 /*
  * Appends to the array `*frames` the functions that are active at `offset`, innermost first: all

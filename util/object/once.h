@@ -23,6 +23,14 @@ static inline bool once__begin(struct once *once)
 	return false;
 }
 
+/* Whether another thread is at the work right now. */
+static inline bool once__is_busy(struct once *once)
+{
+	if (atomic_load_explicit(&once->done, memory_order_acquire))
+		return false;
+	return pthread_mutex_trylock(&once->lock) || pthread_mutex_unlock(&once->lock);
+}
+
 static inline void once__end(struct once *once)
 {
 	atomic_store_explicit(&once->done, true, memory_order_release);

@@ -28,6 +28,7 @@ void dso_store__free(struct dso_store *store)
 	array_for_each(entry, store->kallsyms_by_path.entries)
 		kallsyms__free((*entry)->value);
 	bytes_map__release(&store->kallsyms_by_path);
+	arrfree(store->expected);
 	bytes_map__release(&store->dsos);
 	arena__release(&store->arena);
 	search__release(&store->search);

@@ -13,6 +13,10 @@ struct dso_store {
 	struct arena arena;
 	_Atomic(struct dso *) kernel; /* the first one */
 
+	pthread_mutex_t expected_lock;
+	struct dso *
+		*expected; /* array: the files that have been hit, and that nobody has read ahead */
+
 	pthread_mutex_t kallsyms_lock;
 	struct bytes_map kallsyms_by_path; /* NULL for a file that cannot be read */
 	atomic_bool met_masked_kallsyms, lacks_kernel_symbols;
@@ -21,6 +25,7 @@ struct dso_store {
 /* A dso has at most one of the sources. */
 struct dso_content {
 	struct dso_store *store;
+	atomic_bool is_expected;
 	struct once opened;
 	enum dso_problem problem;
 	u64 slide; /* kernel and module: an offset, less the address that the source has for it */

@@ -75,7 +75,7 @@ static void put_function(struct draft *draft, const struct source_frame *source,
 
 static struct site_text *render(struct resolver *resolver, struct site *site, u32 style)
 {
-	struct draft draft = { .site = site, .style = style };
+	struct draft draft = { .site = site, .style = style, .text = resolver->scratch };
 	bool shows_inlines = style & STYLE_INLINES && site__symbol(site);
 	const struct source_frame *sources = NULL;
 	size_t count = 0, at = 0;
@@ -93,7 +93,8 @@ static struct site_text *render(struct resolver *resolver, struct site *site, u3
 	memcpy(text->text, text__c_string(&draft.text), draft.text.length);
 	text->address_places = arena__copy(&resolver->arena, draft.address_places,
 					   arrlenu(draft.address_places) * sizeof(u32));
-	text__release(&draft.text);
+	resolver->scratch = draft.text;
+	resolver->scratch.length = 0;
 	arrfree(draft.address_places);
 	return text;
 }

@@ -2,6 +2,7 @@
 
 /* Another core has read the records last. */
 #define PREFETCH_DISTANCE 6
+#define LOOK_AHEAD_DISTANCE 3
 
 /*
  * A sample with a stack dump is read at its start, for the registers and frames, and at its end.
@@ -43,6 +44,21 @@ static ALWAYS_INLINE bool parse(struct parser *parser, const struct replay_item 
 	return true;
 }
 
+static void look_ahead(struct resolver *resolver, const struct replay_item *item, bool swap)
+{
+	struct record record;
+
+	record__read_header(&record, item->data, swap);
+	if (record.type != RECORD_SAMPLE)
+		return;
+
+	u16 ip_at = item->record_evsel->layout.ip_at;
+
+	if (ip_at && ip_at + sizeof(u64) <= record.size)
+		resolver__look_ahead(resolver, item->thread, record.misc & MISC_CPUMODE_MASK,
+				     load_u64(item->data + ip_at, swap));
+}
+
 void batch__work(struct batch *batch, const struct replay_ops *ops, struct replay_worker *worker,
 		 bool swap)
 {
@@ -60,6 +76,8 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 		if (count - i > PREFETCH_DISTANCE) {
 			__builtin_prefetch(item[PREFETCH_DISTANCE].data);
 			__builtin_prefetch(item[PREFETCH_DISTANCE].data + 64);
+			if (worker->resolver->sites.count > MANY_SITES)
+				look_ahead(worker->resolver, &item[LOOK_AHEAD_DISTANCE], swap);
 		}
 		record__read_header(&record, item->data, swap);
 		if (unlikely(record.size > KIB) && i + 1 < count)

@@ -1,6 +1,7 @@
 #include "util/unwind/resolver.h"
 
 #define MAX_SITE_BYTES (48 * MIB)
+#define SITE_AND_MEMO_SIZE 320
 
 static void forget_sites(struct resolver *resolver)
 {
@@ -29,6 +30,7 @@ void resolver__free(struct resolver *resolver)
 	if (resolver->unwinder)
 		unwinder__free(resolver->unwinder);
 	shortfall__release(&resolver->shortfall);
+	text__release(&resolver->scratch);
 	arrfree(resolver->frames);
 	arrfree(resolver->user_frames);
 	arrfree(resolver->source_frames);
@@ -41,6 +43,27 @@ void resolver__trim(struct resolver *resolver)
 		return;
 	forget_sites(resolver);
 	memset(resolver->recent, 0, sizeof(resolver->recent));
+}
+
+static u64 key_of(const struct mapping *mapping, u64 address)
+{
+	return (address + mapping->to_offset) ^ (u64)mapping->dso->index << 40;
+}
+
+/* Two steps, each a few samples apart: the table's slot, then the site and the memo behind it. */
+void resolver__look_ahead(struct resolver *resolver, const struct thread_view *thread,
+			  enum cpumode cpumode, u64 address)
+{
+	const struct u64_map *sites = &resolver->sites;
+	const struct mapping *mapping = thread_view__find(thread, cpumode, address);
+	const u8 *site = u64_map__get(sites, resolver->coming_keys[0]);
+	u64 key = mapping ? key_of(mapping, address) : 0;
+
+	for (size_t at = 0; site && at < SITE_AND_MEMO_SIZE; at += 64)
+		__builtin_prefetch(site + at);
+	resolver->coming_keys[0] = resolver->coming_keys[1];
+	resolver->coming_keys[1] = key;
+	__builtin_prefetch(&sites->entries[key * sites->multiplier >> sites->shift]);
 }
 
 struct site *resolver__find_site(struct resolver *resolver, const struct thread_view *thread,
@@ -57,7 +80,7 @@ struct site *resolver__find_site(struct resolver *resolver, const struct thread_
 	if (!mapping)
 		return &resolver->unmapped;
 
-	u64 offset = address + mapping->to_offset, key = offset ^ (u64)mapping->dso->index << 40;
+	u64 offset = address + mapping->to_offset, key = key_of(mapping, address);
 	struct site *first = u64_map__get(&resolver->sites, key), *site = first;
 
 	while (site && (site->dso != mapping->dso || site->offset != offset ||
@@ -65,6 +88,7 @@ struct site *resolver__find_site(struct resolver *resolver, const struct thread_
 		site = site->same_key;
 	if (site)
 		return site;
+	dso__expect(mapping->dso);
 	site = arena__alloc(&resolver->arena, sizeof(*site));
 	*site = (struct site){
 		.dso = mapping->dso,

@@ -11,6 +11,8 @@
 #include "util/unwind/shortfall.h"
 
 #define RECENT_SITE_BITS 13
+/* With more sites than this, they no longer stay in the core's cache. */
+#define MANY_SITES 8192
 
 /* A place in the code. It lasts until resolver__trim(). */
 struct site {
@@ -47,6 +49,7 @@ struct recent_site {
 struct resolver {
 	struct recent_site recent[1 << RECENT_SITE_BITS];
 	struct u64_map sites;
+	u64 coming_keys[2]; /* of the sites whose slots are being prefetched, oldest first */
 	struct site unmapped;
 	struct arena arena;
 	const struct arch *arch;
@@ -56,6 +59,7 @@ struct resolver {
 	struct frame *frames;		    /* array */
 	struct unwound_frame *user_frames;  /* array */
 	struct source_frame *source_frames; /* array */
+	struct text scratch;		    /* for the consumer */
 	/* What the current sample has been resolved to. */
 	size_t frame_count;
 	struct site *sample_site;
@@ -70,6 +74,10 @@ void resolver__trim(struct resolver *resolver);
 
 struct site *resolver__find_site(struct resolver *resolver, const struct thread_view *thread,
 				 enum cpumode cpumode, u64 address, bool is_return);
+
+/* Prefetches the site of a sample that is a few samples away, if there are MANY_SITES. */
+void resolver__look_ahead(struct resolver *resolver, const struct thread_view *thread,
+			  enum cpumode cpumode, u64 address);
 
 static inline struct site *resolver__site(struct resolver *resolver,
 					  const struct thread_view *thread, enum cpumode cpumode,
