@@ -4,7 +4,7 @@ import platform
 import shutil
 
 import pytest
-from binaries import AARCH64, ALLOC, PPC64, S390, Elf, cfa, saved, undefined
+from binaries import AARCH64, ALLOC, PPC64, S390, X86_64, Elf, Jitdump, cfa, saved, undefined
 from perfdata import CONTEXT_USER, Event, Recording
 from programs import build, made_here, names, record, run, stacks
 
@@ -319,6 +319,24 @@ def test_arm64_chains_regain_the_caller_of_a_leaf(perfdig):
     callers = [code.main, code.start]
     assert code.names(perfdig, {30: code.busy}, chain=[code.leaf, *callers]) == WHOLE
     assert code.names(perfdig, {30: code.busy}, chain=[code.busy + 8, *callers]) == WHOLE[1:]
+
+
+@pytest.mark.parametrize("machine", [X86_64, 0])
+def test_jit_code_unwinds_by_its_own_rules_or_by_frame_pointers(perfdig, tmp_path, machine):
+    dump = (
+        Jitdump(machine=machine).unwinding(cfa(7, 24) + saved(16, -8)).load(0, "described", 0x1000)
+    )
+    (tmp_path / "jit-10.dump").write_bytes(
+        dump.load(0, "chained", 0x2000).load(0, "top", 0x3000).data
+    )
+    flags = "sample_id_all exclude_callchain_user use_clockid"
+    event = Event(fields="ip tid time callchain regs_user stack", flags=flags, clockid=1)
+    event.regs_user, event.stack_size = 0x1C0, 64
+    recording = Recording(event)
+    recording.mmap(tmp_path / "jit-10.dump", 0x100000, 0x1000)
+    stack = recording.words([0, 0, 0x2008, 0, 0, 0x3008])
+    recording.sample(ip=0x1008, time=1, regs_user=[STACK + 32, STACK, 0x1008], stack=stack)
+    assert names(last_stack(perfdig, recording)) == ["described", "chained", "top"]
 
 
 def test_rules_that_make_no_progress_end_the_walk(perfdig):

@@ -1,3 +1,5 @@
+#include <libelf.h>
+
 #include "util/object/jitdump.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
@@ -6,6 +8,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	struct jitdump *dump = jitdump__read((struct bytes){ data, size }, true);
 
+	elf_version(EV_CURRENT);
 	if (!dump)
 		return 0;
 	array_for_each(load, dump->loads) {
@@ -17,6 +20,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		    symbol.start != load->offset)
 			abort();
 		jitdump__find_line(dump, last, &frame);
+		jitdump__frame_rule(dump, last);
 	}
 	jitdump__free(dump);
 	return 0;

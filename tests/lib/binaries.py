@@ -107,9 +107,9 @@ class Elf:
 
 
 class Jitdump:
-    def __init__(self, order="<"):
+    def __init__(self, order="<", machine=X86_64):
         self.order = order
-        self.data = struct.pack(order + "6I2Q", 0x4A695444, 1, 40, X86_64, 0, 10, 0, 0)
+        self.data = struct.pack(order + "6I2Q", 0x4A695444, 1, 40, machine, 0, 10, 0, 0)
 
     def add(self, kind: int, time: int, layout: str, *values, tail=b""):
         body = struct.pack(self.order + layout, *values) + tail
@@ -122,6 +122,17 @@ class Jitdump:
 
     def move(self, time: int, old: int, new: int, size=0x100, index=0):
         return self.add(1, time, "II5Q", 10, 10, new, old, new, size, index)
+
+    def unwinding(self, rule: bytes, size=0x100):
+        """For the next load, whose size must be a multiple of 8."""
+        common = b"\0\0\0\0\x01zR\0\x01\x78\x10\x01\x1b\0\0\0"
+        body = (
+            struct.pack(self.order + "IiIx", 24, -size - 28, size)
+            + rule
+            + bytes(-len(rule) % 4 + 3)
+        )
+        frame = b"".join(struct.pack(self.order + "I", len(e)) + e for e in (common, body, b""))
+        return self.add(4, 0, "3Q", len(frame), 0, len(frame), tail=frame)
 
     def lines(self, address: int, rows: list[tuple[int, bytes, int]]):
         tail = b"".join(

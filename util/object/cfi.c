@@ -135,7 +135,8 @@ static struct value_rule compile_value(const struct arch_abi *abi, struct draft 
 		return rule;
 	}
 	rule.op_count = count;
-	rule.offset = draft->ops.length / sizeof(struct frame_op);
+	rule.offset = draft->head.op_count;
+	draft->head.op_count += count;
 	for (size_t i = 0; i < count; i++) {
 		struct frame_op op = compile_op(abi, ops, count, &ops[i]);
 

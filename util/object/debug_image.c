@@ -1,18 +1,21 @@
 #include "util/object/debug_image.h"
 
+#include <stdio.h>
+
 #include "util/base/array.h"
 #include "util/base/cursor.h"
 #include "util/object/unpack.h"
 
 #define COMPRESSION_ZSTD 2 /* newer than some systems' elf.h */
 #define MAX_SECTION_SIZE ((u64)16 << 30)
+#define MAX_NAME_SIZE 32
 #define HEADER_ROOM (4 * KIB)
 
 struct part {
-	const char *name;
+	char name[MAX_NAME_SIZE];
 	enum packing packing;
 	struct bytes stored;
-	u64 size, offset;
+	u64 size, offset, address;
 };
 
 static void read_compression_header(const struct elf_file *file, struct part *part)
@@ -47,7 +50,8 @@ static bool find_part(const struct elf_file *file, const char *name, struct part
 
 	if (!section)
 		return false;
-	*part = (struct part){ name, PACKING_NONE, section->bytes, section->bytes.size, 0 };
+	*part = (struct part){ .stored = section->bytes, .size = section->bytes.size };
+	snprintf(part->name, sizeof(part->name), "%s", usual);
 	if (section->header.sh_flags & SHF_COMPRESSED)
 		read_compression_header(file, part);
 	else if (!strcmp(section->name, older))
@@ -67,9 +71,10 @@ static void put_fields(struct text *out, const struct elf_file *like, const char
 }
 
 static void put_section(struct text *out, const struct elf_file *like, u32 name, u32 type,
-			u64 offset, u64 size)
+			const struct part *part)
 {
-	put_fields(out, like, "44wwww44ww", (u64[]){ name, type, 0, 0, offset, size, 0, 0, 1, 0 });
+	put_fields(out, like, "44wwww44ww",
+		   (u64[]){ name, type, 0, part->address, part->offset, part->size, 0, 0, 1, 0 });
 }
 
 /* The file header; the section headers, with the names' last; the names. */
@@ -88,10 +93,12 @@ static void put_headers(struct text *out, const struct elf_file *like, const str
 	text__repeat(out, 0, section_size);
 	text__char(&names, '\0');
 	array_for_each(part, parts) {
-		put_section(out, like, names.length, SHT_PROGBITS, part->offset, part->size);
-		text__printf(&names, ".debug_%s%c", part->name, '\0');
+		put_section(out, like, names.length, SHT_PROGBITS, part);
+		text__append(&names, part->name, strlen(part->name) + 1);
 	}
-	put_section(out, like, 0, SHT_STRTAB, header_size + count * section_size, names.length);
+	put_section(out, like, 0, SHT_STRTAB,
+		    &(struct part){ .offset = header_size + count * section_size,
+				    .size = names.length });
 	text__append(out, names.data, names.length);
 }
 
@@ -153,6 +160,31 @@ struct debug_image debug_image__of(const struct elf_file *file, const char *cons
 
 	arrfree(parts);
 	return (struct debug_image){ unpacked, unpacked };
+}
+
+struct elf_file *eh_frame_image(struct bytes eh_frame, u64 address, u16 machine, bool swap)
+{
+	const struct arch *arch = arch__by_elf_machine(machine);
+	bool is_32_bit = !arch->abi || arch->elf_machine != machine;
+	struct elf_file like = {
+		.path = "",
+		.header.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
+				    is_32_bit ? ELFCLASS32 : ELFCLASS64,
+				    swap == swap_for(true) ? ELFDATA2MSB : ELFDATA2LSB,
+				    EV_CURRENT },
+		.header.e_machine = machine,
+		.swap = swap,
+		.is_32_bit = is_32_bit,
+	};
+	struct part *parts = NULL;
+
+	arrput(parts, ((struct part){ ".eh_frame", PACKING_NONE, eh_frame, eh_frame.size,
+				      .address = address }));
+
+	struct elf_file *file = assemble(&like, parts);
+
+	arrfree(parts);
+	return file;
 }
 
 void debug_image__release(struct debug_image *image)

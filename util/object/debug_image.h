@@ -17,6 +17,9 @@ struct debug_image {
 struct debug_image debug_image__of(const struct elf_file *file, const char *const *names);
 void debug_image__release(struct debug_image *image);
 
+/* The same trick for a JIT compiler's bare .eh_frame. May be NULL. */
+struct elf_file *eh_frame_image(struct bytes eh_frame, u64 address, u16 machine, bool swap);
+
 /* A handle is for one thread at a time, and an image may have any number. May be NULL. */
 Dwarf *debug_image__open(const struct debug_image *image);
 void debug_image__close(Dwarf *dwarf);

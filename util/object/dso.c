@@ -54,6 +54,9 @@ static void open_jit_file(struct dso *dso)
 		content->jitdump_file = mapped__file(fd, &status);
 		content->jitdump = jitdump__read(mapped__bytes(content->jitdump_file),
 						 search->options.demangle);
+		/* CPython leaves the machine out. */
+		if (content->jitdump && !content->jitdump->elf_machine && search->origin.arch)
+			content->jitdump->elf_machine = search->origin.arch->elf_machine;
 		content->problem = content->jitdump ? DSO_USABLE : DSO_UNREADABLE;
 	}
 	close(fd);
@@ -182,6 +185,8 @@ const struct frame_rule *dso__frame_rule(struct dso *dso, u64 offset)
 	enum dso_kind kind = dso->identity.kind;
 	u64 address;
 
+	if (kind == DSO_JITDUMP && content_of(dso)->jitdump)
+		return jitdump__frame_rule(dso->content->jitdump, offset);
 	if ((kind != DSO_FILE && kind != DSO_VDSO) || !content_of(dso)->binary ||
 	    !source_address(dso, offset, &address))
 		return NULL;

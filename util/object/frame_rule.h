@@ -28,7 +28,7 @@ struct frame_rule {
 	bool is_approximate; /* the CFA is only a lower bound of the caller's stack pointer */
 	u8 count;
 	u8 spill_count; /* the first values are simply saved at an offset from the CFA */
-	u16 unused;	/* rules are compared as bytes */
+	u16 op_count;
 	struct value_rule cfa;
 };
 
@@ -41,6 +41,11 @@ static inline const struct value_rule *frame_rule__values(const struct frame_rul
 static inline const struct frame_op *frame_rule__ops(const struct frame_rule *rule)
 {
 	return (const struct frame_op *)(frame_rule__values(rule) + rule->count);
+}
+
+static inline size_t frame_rule__size(const struct frame_rule *rule)
+{
+	return (const u8 *)(frame_rule__ops(rule) + rule->op_count) - (const u8 *)rule;
 }
 
 static inline const struct value_rule *frame_rule__value(const struct frame_rule *rule, u8 target)

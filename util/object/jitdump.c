@@ -2,11 +2,14 @@
 
 #include "util/base/cursor.h"
 #include "util/base/u64_map.h"
+#include "util/object/cfi.h"
+#include "util/object/debug_image.h"
 #include "util/object/sort.h"
 
 #define JITDUMP_MAGIC 0x4a695444
 #define FLAG_CYCLES BIT(0)
 #define RECORD_HEADER_SIZE 16
+#define EH_FRAME_ALIGNMENT 8
 
 enum {
 	RECORD_LOAD,
@@ -200,12 +203,43 @@ bool jitdump__find_line(const struct jitdump *dump, u64 offset, struct source_fr
 	return true;
 }
 
+const struct frame_rule *jitdump__frame_rule(struct jitdump *dump, u64 offset)
+{
+	struct jit_code code = { 0 };
+
+	jitdump__code(dump, offset, &code);
+	arrfree(code.lines);
+	if (!code.eh_frame.size)
+		return NULL;
+
+	struct elf_file *file = eh_frame_image(
+		code.eh_frame, code.offset + ALIGN_UP(code.code.size, EH_FRAME_ALIGNMENT),
+		dump->elf_machine, dump->swap);
+
+	if (!file)
+		return NULL;
+
+	struct cfi *cfi = cfi__from_eh_frame(file);
+	const struct frame_rule *rule = cfi__rule_at(cfi, offset);
+
+	if (rule) {
+		pthread_mutex_lock(&dump->rules_lock);
+		rule = (const void *)bytes_map__intern(&dump->rules, rule, frame_rule__size(rule))
+			       ->key;
+		pthread_mutex_unlock(&dump->rules_lock);
+	}
+	cfi__free(cfi);
+	elf_file__free(file);
+	return rule;
+}
+
 void jitdump__free(struct jitdump *dump)
 {
 	if (!dump)
 		return;
 	arrfree(dump->functions);
 	arrfree(dump->loads);
+	bytes_map__release(&dump->rules);
 	symbol_table__release(&dump->symbols);
 	free(dump);
 }

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define HUGE_PAGE_SIZE (2 * MIB)
+
 static struct mapped map(int fd, size_t size, int flags)
 {
 	void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE | flags,
@@ -34,7 +36,7 @@ struct mapped mapped__blank(size_t size)
 {
 	struct mapped mapped = map(-1, size, MAP_ANONYMOUS);
 
-	if (mapped.data)
+	if (mapped.data && size >= HUGE_PAGE_SIZE)
 		madvise(mapped.data, size, MADV_HUGEPAGE);
 	return mapped;
 }
