@@ -96,6 +96,15 @@ def test_without_a_build_id_the_inode_and_date_decide(perfdig, tmp_path):
     assert named(perfdig, sampled_in(binary, inode=(major, minor, number))) == ["[unknown]"]
 
 
+def test_one_file_under_two_identities_is_trusted_only_under_the_right_one(perfdig, tmp_path):
+    binary = Elf(build_id=ID).symbol("f", 0).save(tmp_path / "a")
+    recording = sampled_in(binary, inode=inode_of(binary))
+    for build_id in ID, OTHER_ID:
+        recording.mmap(binary, START, 0x10000, build_id=build_id)
+        recording.sample(ip=START + TEXT_OFFSET)
+    assert named(perfdig, recording) == ["f", "f", "[unknown]"]
+
+
 def test_another_machines_path_proves_nothing(perfdig, tmp_path):
     recording = Recording()
     recording.mmap(Elf().symbol("f", 0).save(tmp_path / "a"), START, 0x10000)

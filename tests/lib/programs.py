@@ -42,7 +42,7 @@ def build(folder: Path, source: str, command: str = "gcc -O2 -g", name: str = "p
         pytest.skip("needs gcc-multilib")
     suffix = "rs" if compiler == "rustc" else "cpp" if "++" in compiler else "c"
     (folder / f"{name}.{suffix}").write_text(source)
-    run(folder, "gcc", "-O1", *width, "-c", SAMPLER)
+    run(folder, "gcc", "-O1", "-D_GNU_SOURCE", *width, "-c", SAMPLER)
     sampler = "-Clink-arg=sampler.o" if compiler == "rustc" else "sampler.o"
     run(folder, compiler, *flags, f"{name}.{suffix}", sampler, "-o", name)
     return folder / name

@@ -2,7 +2,6 @@
  * Lets a program sample itself, as `perf record --call-graph dwarf` would but without privileges.
  * Writes to stdout the register mask, the samples, and /proc/self/maps; then exits.
  */
-#define _GNU_SOURCE 1
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
@@ -13,7 +12,6 @@
 
 #define INTERVAL_MICROSECONDS 300
 
-extern char **environ;
 void start_sampling(void);
 
 static unsigned long samples_left, dump_size;

@@ -141,6 +141,9 @@ TEST(only_mangled_names_are_demangled)
 		{ "_ZN1a1b17h0123456789abcdefE.llvm.123", "a::b" },
 		{ "_ZN1a1b17h0123456789abcdefE.cold", "a::b.cold" },
 		{ "_RNvCs1234_5crate4work", "crate::work" },
+		{ "_RNvCsaFGabc_5crate6CFGREG", "crate::CFGREG" },
+		{ "_RINvC1a1bFG0_EuE", "a::b::<for<'a, 'b> fn()>" },
+		{ "_RNvMINvC1a1bFGzzzzzzzzzz_EuEu1f", "_RNvMINvC1a1bFGzzzzzzzzzz_EuEu1f" },
 	};
 	struct arena arena = { 0 };
 

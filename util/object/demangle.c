@@ -1,5 +1,6 @@
 #include "util/object/demangle.h"
 
+#include <ctype.h>
 #include <setjmp.h>
 
 /* Keeps out libiberty.h, whose allocators have the names of ours. */
@@ -55,6 +56,21 @@ static const char *end_of_rust_name(const char *name)
 	return NULL;
 }
 
+/*
+ * libiberty counts up to the number of lifetimes that "FG" or "DG" binds, however large, and even
+ * where it prints nothing. The same letters are harmless in an identifier or a hash, and only
+ * there can they be replaced without spoiling the name.
+ */
+static bool binds_too_many_lifetimes(const char *name, struct text *scratch)
+{
+	AUTO_FREE char *defused = xstrdup(name);
+
+	for (char *at = defused + 1; (at = strchr(at, 'G')); at++)
+		if (strchr("FD", at[-1]) && isalnum((u8)at[1]) && isalnum((u8)at[2]))
+			*at = 'H';
+	return strcmp(name, defused) != 0 && !run(rust_demangle_callback, defused, scratch);
+}
+
 static bool demangle_rust(const char *name, struct text *text)
 {
 	const char *suffix = end_of_rust_name(name);
@@ -65,7 +81,7 @@ static bool demangle_rust(const char *name, struct text *text)
 	AUTO_FREE char *bare = xstrndup(name, suffix - name);
 	const char *link_time_tag = strstr(suffix, ".llvm.");
 
-	if (!run(rust_demangle_callback, bare, text))
+	if (binds_too_many_lifetimes(bare, text) || !run(rust_demangle_callback, bare, text))
 		return false;
 	text__append(text, suffix,
 		     link_time_tag ? (size_t)(link_time_tag - suffix) : strlen(suffix));

@@ -23,6 +23,27 @@ static struct elf_file *running_vdso(const struct dso *dso)
 	return NULL;
 }
 
+/* One file has several identities if some were mapped before the recording began. Read it once. */
+static void share_binary(struct dso *dso)
+{
+	struct dso_content *content = dso->content;
+	struct dso_store *store = content->store;
+	const struct elf_file *file = binary__file(content->binary);
+	AUTO_TEXT struct text key = { 0 };
+
+	text__append(&key, &file->build_id, sizeof(file->build_id));
+	text__printf(&key, "%s%c%s", dso->identity.name, '\0', file->path);
+	pthread_mutex_lock(&store->lock);
+
+	struct bytes_map_entry *entry = bytes_map__intern(&store->binaries, key.data, key.length);
+
+	if (entry->value)
+		binary__free(content->binary);
+	content->binary = entry->value = entry->value ?: content->binary;
+	content->shares_binary = true;
+	pthread_mutex_unlock(&store->lock);
+}
+
 static void open_binary(struct dso *dso)
 {
 	const struct dso_identity *identity = &dso->identity;
@@ -33,8 +54,10 @@ static void open_binary(struct dso *dso)
 	file = file ?: search__binary(search, identity, &content->problem);
 	content->binary = binary__new(search, identity->name, &identity->build_id, file,
 				      search->options.demangle);
-	if (content->binary)
-		content->problem = DSO_USABLE;
+	if (!content->binary)
+		return;
+	content->problem = DSO_USABLE;
+	share_binary(dso);
 }
 
 static void open_jit_file(struct dso *dso)
@@ -129,9 +152,9 @@ void dso__expect(struct dso *dso)
 	if (dso->identity.kind != DSO_FILE || content->is_expected ||
 	    atomic_exchange(&content->is_expected, true))
 		return;
-	pthread_mutex_lock(&content->store->expected_lock);
+	pthread_mutex_lock(&content->store->lock);
 	arrput(content->store->expected, dso);
-	pthread_mutex_unlock(&content->store->expected_lock);
+	pthread_mutex_unlock(&content->store->lock);
 }
 
 /*
@@ -140,11 +163,11 @@ void dso__expect(struct dso *dso)
  */
 static bool read_ahead(struct dso_store *store, bool wants_lines)
 {
-	pthread_mutex_lock(&store->expected_lock);
+	pthread_mutex_lock(&store->lock);
 
 	struct dso *dso = arrlenu(store->expected) ? arrpop(store->expected) : NULL;
 
-	pthread_mutex_unlock(&store->expected_lock);
+	pthread_mutex_unlock(&store->lock);
 	if (dso && content_of(dso)->binary)
 		binary__try_debug_info(dso->content->binary, wants_lines);
 	return dso;

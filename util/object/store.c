@@ -13,7 +13,8 @@ struct dso_store *dso_store__new(const struct symbol_options *options, struct er
 
 static void release_content(struct dso_content *content)
 {
-	binary__free(content->binary);
+	if (!content->shares_binary)
+		binary__free(content->binary);
 	perf_map__free(content->perf_map);
 	jitdump__free(content->jitdump);
 	mapped__release(&content->jitdump_file);
@@ -28,6 +29,9 @@ void dso_store__free(struct dso_store *store)
 	array_for_each(entry, store->kallsyms_by_path.entries)
 		kallsyms__free((*entry)->value);
 	bytes_map__release(&store->kallsyms_by_path);
+	array_for_each(entry, store->binaries.entries)
+		binary__free((*entry)->value);
+	bytes_map__release(&store->binaries);
 	arrfree(store->expected);
 	bytes_map__release(&store->dsos);
 	arena__release(&store->arena);
@@ -71,6 +75,8 @@ static const char *short_name(struct dso_store *store, const struct dso_identity
 	const char *file = basename(identity->name);
 	AUTO_TEXT struct text name = { 0 };
 
+	if (identity->kind == DSO_KERNEL && strstr(identity->name, "vmlinux"))
+		return "[kernel.vmlinux]";
 	if (identity->kind == DSO_MODULE)
 		name_module(&name, file);
 	else if (identity->kind == DSO_PERF_MAP && !strncmp(file, "perf-", strlen("perf-")))

@@ -13,7 +13,8 @@ struct dso_store {
 	struct arena arena;
 	_Atomic(struct dso *) kernel; /* the first one */
 
-	pthread_mutex_t expected_lock;
+	pthread_mutex_t lock;
+	struct bytes_map binaries; /* by recorded and actual path */
 	struct dso *
 		*expected; /* array: the files that have been hit, and that nobody has read ahead */
 
@@ -31,6 +32,7 @@ struct dso_content {
 	u64 slide; /* kernel and module: an offset, less the address that the source has for it */
 
 	struct binary *binary;
+	bool shares_binary;	       /* it is the store's */
 	struct symbol_table *kallsyms; /* the store's */
 	struct perf_map *perf_map;
 	struct jitdump *jitdump;

@@ -15,6 +15,7 @@ struct resolver *resolver__new(const struct arch *arch, size_t max_stack)
 {
 	struct resolver *resolver = xcalloc(1, sizeof(*resolver));
 
+	arrsetcap(resolver->frames, 1); /* so that even an empty stack points somewhere */
 	resolver->arch = arch;
 	resolver->max_stack = max_stack;
 	resolver->repairs_chains = unwinder__repairs_chains(arch);

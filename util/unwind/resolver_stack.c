@@ -1,7 +1,7 @@
 /* Gathers a sample's frames from its chain, its branch stack and its stack dump. */
 #include "util/unwind/resolver.h"
 
-#define DEFAULT_KERNEL_LIMIT 127
+#define DEFAULT_KERNEL_LIMIT 127U
 
 struct walk {
 	struct resolver *resolver;
