@@ -101,6 +101,7 @@ static bool edit_event(const struct editor *editor, const struct evsel *in,
 
 	*event = (struct edited_event){
 		.out = *in,
+
 		.converts_chains = options->converts_chains &&
 				   (in->attr.sample_type & DUMP_FIELDS) == DUMP_FIELDS,
 		.weight_field = find_weight_field(in, options->weight_field),
@@ -135,6 +136,7 @@ bool editor__add_events(struct editor *editor, struct description *description, 
 		arrput(description->evsels, &event->out);
 		if (!edit_event(editor, evsel, event, error))
 			return error__prefix(error, "%s: the event %s", session->name, evsel->name);
+		editor->edits_samples |= event->resynthesizes;
 	}
 	return true;
 }

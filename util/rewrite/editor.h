@@ -9,6 +9,7 @@
 struct edited_event {
 	struct evsel out;
 	bool resynthesizes;
+
 	bool has_new_trailer;
 	bool converts_chains;
 	const struct trace_field *weight_field;
@@ -20,12 +21,14 @@ struct editor {
 	bool swap;		      /* of the output */
 	bool reverses;		      /* the byte order changes */
 	bool clears_padding;	      /* of stack dumps, which is left over from other samples */
+	bool edits_samples;	      /* of any event so far */
 	struct u64_map substitutes;   /* by index */
 	struct edited_event **events; /* array, by index; the sequencer's */
 };
 
 /* A worker's own. A zeroed one is ready for use. */
 struct editing {
+	struct sample sample;
 	struct resolver *resolver;
 	struct text chain, raw, stack;
 	u64 saturated_weights, cut_stacks;

@@ -10,6 +10,7 @@ struct counter_history {
 struct filter_stage {
 	struct stage stage;
 	struct filter filter;
+	struct sample_reader reader;
 	struct bytes_map counters;
 	struct text counter_words;
 	struct u64_map awaiting_chain; /* the tids with a kept sample whose chain is deferred */
@@ -39,8 +40,9 @@ static size_t value_index(u64 read_format, size_t counter)
 
 /* Makes the sample's counters stand still unless the filter takes them. False if it takes none. */
 static bool select_counters(struct filter_stage *self, const struct record *record,
-			    struct sample *sample)
+			    struct sample copy, struct record *recounted)
 {
+	struct sample *sample = &copy;
 	struct rewrite *rewrite = self->stage.rewrite;
 	const struct thread_view *thread = rewrite__thread(rewrite, sample);
 	u64 read_format = record->evsel->attr.read_format;
@@ -64,7 +66,7 @@ static bool select_counters(struct filter_stage *self, const struct record *reco
 			  history->kept_total, record->swap);
 	}
 	sample->read.data = (const u8 *)words->data;
-	return takes_any;
+	return takes_any && stage__make_sample(&self->stage, record->evsel, sample, recounted);
 }
 
 static void keep_sample(struct filter_stage *self, const struct record *record, s32 tid)
@@ -82,24 +84,19 @@ static void take_sample(struct filter_stage *self, const struct record *record)
 {
 	struct rewrite *rewrite = self->stage.rewrite;
 	const struct evsel *evsel = record->evsel;
-	struct sample sample;
+	const struct sample *sample = stage__read_sample(&self->stage, &self->reader, record);
+	bool reads_counters = evsel__has(evsel, SAMPLE_READ) && evsel->attr.read_format & READ_ID;
 	struct record recounted;
 
-	if (!record__fields(record, &sample)) {
-		session__reject_sample(rewrite->session, record__bytes(record));
-		rewrite->counts->dropped[DROPPED_MALFORMED]++;
-	} else if (!evsel__has(evsel, SAMPLE_READ) || !(evsel->attr.read_format & READ_ID)) {
-		if (filter__takes_sample(&self->filter, record, evsel,
-					 rewrite__thread(rewrite, &sample)))
-			keep_sample(self, record, sample.tid);
-		else
-			rewrite->counts->dropped[DROPPED_BY_FILTER]++;
-	} else if (select_counters(self, record, &sample) &&
-		   stage__make_sample(&self->stage, evsel, &sample, &recounted)) {
-		keep_sample(self, &recounted, sample.tid);
-	} else {
+	if (!sample)
+		return;
+	if (!reads_counters &&
+	    filter__takes_sample(&self->filter, record, evsel, rewrite__thread(rewrite, sample)))
+		keep_sample(self, record, sample->tid);
+	else if (reads_counters && select_counters(self, record, *sample, &recounted))
+		keep_sample(self, &recounted, sample->tid);
+	else
 		rewrite->counts->dropped[DROPPED_BY_FILTER]++;
-	}
 }
 
 static bool takes_task(struct filter_stage *self, s32 pid, s32 tid)
@@ -213,10 +210,15 @@ static void clean_header(struct rewrite *rewrite)
 {
 	const struct filter_options *options = &rewrite->options->filter;
 	struct description *description = &rewrite->writer.description;
+	struct bytes tracing_data = description->features[FEATURE_TRACING_DATA];
+	AUTO_TEXT struct text nameless = { 0 };
 
 	description->features[FEATURE_SAMPLE_TIME] = (struct bytes){ 0 };
 	if (options->comms.is_given || options->pids.is_given || options->tids.is_given)
 		description->features[FEATURE_CMDLINE] = (struct bytes){ 0 };
+	if (tracing_data.size &&
+	    tracing_data__without_task_names(tracing_data, &nameless, rewrite->error))
+		description__set_feature(description, FEATURE_TRACING_DATA, text__bytes(&nameless));
 }
 
 struct stage *filter_stage__new(struct rewrite *rewrite)

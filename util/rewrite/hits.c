@@ -6,7 +6,7 @@
 #include "util/rewrite/stage.h"
 
 #define RECENT_BITS 10
-#define PAGE_SHIFT 12
+#define REGION_SHIFT 18
 
 /* Addresses that need no touch, for a thread's view and a mode, from `time` on. */
 struct touched_range {
@@ -26,6 +26,7 @@ struct program {
 struct hits_stage {
 	struct stage stage;
 	struct touched_range recent[1 << RECENT_BITS];
+	struct sample_reader reader;
 	bool has_dumps;
 	struct u64_map programs; /* by the machine's struct process */
 };
@@ -33,35 +34,32 @@ struct hits_stage {
 struct visit {
 	struct hits_stage *self;
 	struct hit hit;
-	u64 serial; /* of the thread's view */
-	bool has_jit;
-	struct touched_range last;
+	u64 serial, kernel_serial; /* of the thread's view, and of the kernel's mappings */
 };
 
-static inline bool covers(const struct touched_range *range, u64 tag, u64 address, u64 time)
-{
-	return address - range->start < range->size && range->tag == tag && range->time <= time;
-}
-
+/* What the kernel has mapped is the same for all threads. */
 static inline u64 tag_of(const struct visit *visit, enum cpumode cpumode)
 {
-	return visit->serial << 3 | cpumode;
+	return (cpumode == CPUMODE_KERNEL ? visit->kernel_serial : visit->serial) << 3 | cpumode;
 }
 
+/* Returns the addresses that the touch has dealt with. None if nothing is mapped there. */
 static struct touched_range touch(struct visit *visit, enum cpumode cpumode, u64 address)
 {
-	struct rewrite *rewrite = visit->self->stage.rewrite;
 	const struct sample *sample = visit->hit.sample;
-	struct touched_range range = { address, 1, tag_of(visit, cpumode), sample->time };
-	const struct thread_view *thread = rewrite__thread(rewrite, sample);
+	const struct thread_view *thread = rewrite__thread(visit->self->stage.rewrite, sample);
 	const struct mapping *mapping = thread_view__find(thread, cpumode, address);
 
 	if (!mapping)
-		return range;
-	if (mapping == maps__find(thread->jit, address) ||
-	    !maps__overlap(thread->jit, mapping->start, mapping->end)) {
-		range.start = mapping->start;
-		range.size = mapping->end - mapping->start;
+		return (struct touched_range){ 0 };
+
+	struct touched_range range = { mapping->start, mapping->end - mapping->start,
+				       tag_of(visit, cpumode), sample->time };
+
+	if (mapping != maps__find(thread->jit, address) &&
+	    maps__overlap(thread->jit, mapping->start, mapping->end)) {
+		range.start = address;
+		range.size = 1;
 	}
 	visit->hit.cpumode = cpumode;
 	visit->hit.address = address;
@@ -71,20 +69,23 @@ static struct touched_range touch(struct visit *visit, enum cpumode cpumode, u64
 	return range;
 }
 
-static inline void visit_address(struct visit *visit, enum cpumode cpumode, u64 address)
+static ALWAYS_INLINE struct touched_range visit_address(struct visit *visit, enum cpumode cpumode,
+							u64 address)
 {
-	u64 tag = tag_of(visit, cpumode), time = visit->hit.sample->time;
-
-	if (likely(covers(&visit->last, tag, address, time)))
-		return;
-
+	u64 tag = tag_of(visit, cpumode);
 	struct touched_range *recent =
-		&visit->self->recent[hash_u64(address >> PAGE_SHIFT ^ tag << 40) >>
+		&visit->self->recent[hash_u64(address >> REGION_SHIFT ^ tag << 40) >>
 				     (64 - RECENT_BITS)];
 
-	if (unlikely(!covers(recent, tag, address, time)))
-		*recent = touch(visit, cpumode, address);
-	visit->last = *recent;
+	if (likely(address - recent->start < recent->size && recent->tag == tag &&
+		   recent->time <= visit->hit.sample->time))
+		return *recent;
+
+	struct touched_range range = touch(visit, cpumode, address);
+
+	if (range.size)
+		*recent = range;
+	return range;
 }
 
 static void visit_either_side(struct visit *visit, u64 address)
@@ -93,22 +94,31 @@ static void visit_either_side(struct visit *visit, u64 address)
 	visit_address(visit, CPUMODE_KERNEL, address);
 }
 
-static inline void visit_chain(struct visit *visit, const struct words *chain)
+static void visit_chain(struct visit *visit, struct words chain)
 {
 	enum cpumode cpumode = CPUMODE_USER;
+	u64 done_from = 0, done_size = 0; /* callers are mostly in their callee's mapping */
 
-	for (size_t i = 0; i < chain->count; i++) {
-		u64 entry = words__at(chain, i);
+	for (size_t i = 0; i < chain.count; i++) {
+		u64 entry = words__at(&chain, i);
 
-		if (unlikely(entry >= CONTEXT_LOWEST)) {
+		if (likely(entry - done_from < done_size))
+			continue;
+		if (entry >= CONTEXT_LOWEST) {
 			cpumode = entry == CONTEXT_KERNEL ? CPUMODE_KERNEL
 				  : entry == CONTEXT_USER ? CPUMODE_USER
 							  : CPUMODE_UNKNOWN;
+			done_size = 0;
 			continue;
 		}
-		visit_address(visit, cpumode, entry);
-		if (unlikely(entry == visit->last.start)) /* its call ended the mapping before */
+
+		struct touched_range range = visit_address(visit, cpumode, entry);
+
+		if (!range.size || entry == range.start) /* its call may be the end of another */
 			visit_address(visit, cpumode, entry - 1);
+		done_from = range.start + 1;
+		done_size = MIN(range.size - !!range.size,
+				CONTEXT_LOWEST - MIN(done_from, CONTEXT_LOWEST));
 	}
 }
 
@@ -146,7 +156,7 @@ static void visit_jit_callers(struct visit *visit)
 	struct maps *jit = maps__share(rewrite__thread(visit->self->stage.rewrite, sample)->jit);
 	struct cursor dump = cursor__over(sample->stack, visit->hit.record->swap);
 
-	while (cursor__left(&dump) >= word_size) {
+	while (jit && cursor__left(&dump) >= word_size) {
 		u64 word = cursor__uint(&dump, word_size);
 
 		if (maps__find(jit, word - 1))
@@ -167,38 +177,62 @@ static void visit_dump(struct visit *visit)
 		set_maps(&program->untouched, NULL);
 		program->touch_time = sample->time;
 	}
-	if (visit->has_jit)
-		visit_jit_callers(visit);
+	visit_jit_callers(visit);
 }
 
-static void visit_record(struct hits_stage *self, const struct record *record)
+static inline struct visit start_visit(struct hits_stage *self, const struct record *record,
+				       const struct sample *sample)
 {
-	struct sample sample;
+	const struct thread_view *thread = rewrite__thread(self->stage.rewrite, sample);
 
-	if (!record__fields(record, &sample))
-		return;
+	return (struct visit){ self,
+			       { record, sample, 0, 0 },
+			       thread->serial,
+			       self->stage.rewrite->machine->threads.kernel_serial };
+}
 
-	const struct thread_view *thread = rewrite__thread(self->stage.rewrite, &sample);
-	struct visit visit = {
-		self, { record, &sample, 0, 0 }, thread->serial, thread->jit, { 0 }
-	};
-
-	if (record->type == RECORD_CALLCHAIN_DEFERRED)
-		sample.callchain = record__deferred_chain(record).chain;
-	else
-		visit_address(&visit, sample__cpumode(&sample), sample.ip);
-	visit_chain(&visit, &sample.callchain);
-	if (sample.addr)
-		visit_either_side(&visit, sample.addr);
-	for (size_t i = 0; i < sample__branch_count(&sample); i++) {
-		visit_either_side(&visit, sample__branch(&sample, i).from);
-		visit_either_side(&visit, sample__branch(&sample, i).to);
+static void visit_rare_fields(struct visit *visit, const struct sample *sample)
+{
+	if (sample->addr)
+		visit_either_side(visit, sample->addr);
+	for (size_t i = 0; i < sample__branch_count(sample); i++) {
+		visit_either_side(visit, sample__branch(sample, i).from);
+		visit_either_side(visit, sample__branch(sample, i).to);
 	}
 	/* Unwinding starts from these, as does the repair of arm64's chains. */
-	for (size_t i = 0; i < sample.user_registers.values.count; i++)
-		visit_address(&visit, CPUMODE_USER, words__at(&sample.user_registers.values, i));
-	if (sample.stack.size)
-		visit_dump(&visit);
+	for (size_t i = 0; i < sample->user_registers.values.count; i++)
+		visit_address(visit, CPUMODE_USER, words__at(&sample->user_registers.values, i));
+	if (sample->stack.size)
+		visit_dump(visit);
+}
+
+static bool visit_sample(struct hits_stage *self, const struct record *record)
+{
+	const struct sample *sample = stage__read_sample(&self->stage, &self->reader, record);
+
+	if (!sample)
+		return false;
+
+	struct visit visit = start_visit(self, record, sample);
+
+	visit_address(&visit, sample__cpumode(sample), sample->ip);
+	if (sample->callchain.count)
+		visit_chain(&visit, sample->callchain);
+	if (evsel__has(record->evsel,
+		       SAMPLE_ADDR | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER))
+		visit_rare_fields(&visit, sample);
+	return true;
+}
+
+static COLD void visit_deferred_chain(struct hits_stage *self, const struct record *record)
+{
+	struct sample trailer;
+
+	record__fields(record, &trailer);
+
+	struct visit visit = start_visit(self, record, &trailer);
+
+	visit_chain(&visit, record__deferred_chain(record).chain);
 }
 
 static void free_program(struct program *program)
@@ -259,10 +293,14 @@ static void take(struct stage *stage, const struct record *record)
 {
 	struct hits_stage *self = (struct hits_stage *)stage;
 
-	if (record->type == RECORD_SAMPLE || record->type == RECORD_CALLCHAIN_DEFERRED)
-		visit_record(self, record);
-	else if (self->has_dumps)
+	if (likely(record->type == RECORD_SAMPLE)) {
+		if (!visit_sample(self, record))
+			return;
+	} else if (record->type == RECORD_CALLCHAIN_DEFERRED) {
+		visit_deferred_chain(self, record);
+	} else if (self->has_dumps) {
 		follow_programs(self, record);
+	}
 	stage__pass(stage, record);
 }
 
@@ -280,6 +318,7 @@ struct stage *hits_stage__new(struct rewrite *rewrite)
 	static const struct stage_ops ops = { .take = take, .release = release };
 	struct hits_stage *self = stage__new(rewrite, &ops, sizeof(*self));
 
+	rewrite->checks_samples = true;
 	self->has_dumps = evlist__sample_type(&rewrite->session->evlist) & SAMPLE_STACK_USER;
 	return &self->stage;
 }

@@ -5,12 +5,17 @@
 /* Small enough to stay in a core's cache, and large enough to compress well. */
 #define BATCH_SIZE (512 * KIB)
 
+/* Sorting scatters records. Copies of small ones make rows again, for less than a row each costs.
+ */
+#define SMALL_RECORD 256
+
 /* Records of one type and event that lie one after the other. */
 struct row {
 	const u8 *data;
 	size_t size;
 	u32 type;
-	const struct evsel *evsel;
+	bool is_ready;		   /* to be written as it is */
+	const struct evsel *evsel; /* NULL in a ready row, whose samples may be of any event */
 	const struct edited_event *event;
 	struct thread_view *thread; /* held, for samples whose chains are converted */
 };
@@ -40,35 +45,36 @@ struct output_stage {
 	struct error failure; /* of the job that stopped the pool */
 };
 
+/* Leaves out the samples whose fields overrun them, and edits the others if they need it. */
 static bool work_on_samples(const struct editor *editor, struct editing *editing, struct job *job,
 			    const struct row *row)
 {
 	const u8 *at = row->data, *end = at + row->size, *unsent = at;
 	const struct sample_layout *layout = &row->evsel->layout;
 	struct parcel *parcel = &job->parcel;
-	struct sample sample;
+	struct sample *sample = &editing->sample;
 	struct record record;
 
+	if (row->event->resynthesizes)
+		sample__clear(sample);
 	for (; at < end; at += record.size) {
 		record__read_header(&record, at, layout->swap);
 		record.evsel = row->evsel;
 		if (unlikely(record.size < RECORD_HEADER_SIZE || record.size > end - at))
 			return error__set(&job->error,
 					  "the recording changed while it was being read");
-		if (unlikely(!sample__parse(&sample, layout, record__bytes(&record)))) {
+		if (unlikely(!sample__parse_over(sample, layout, record__bytes(&record)))) {
 			arrput(job->malformed, record__bytes(&record));
 			parcel__add(parcel, RECORD_SAMPLE, (struct bytes){ unsent, at - unsent });
-			unsent = at + record.size;
+		} else if (!row->event->resynthesizes) {
 			continue;
-		}
-		job->samples++;
-		if (!row->event->resynthesizes)
-			continue;
-		if (!editor__edit_sample(editor, editing, row->event, &record, &sample, row->thread,
-					 &parcel->owned, &job->error))
+		} else if (!editor__edit_sample(editor, editing, row->event, &record, sample,
+						row->thread, &parcel->owned, &job->error)) {
 			return false;
+		}
 		unsent = at + record.size;
 	}
+	parcel__claim(parcel, RECORD_SAMPLE);
 	parcel__add(parcel, RECORD_SAMPLE, (struct bytes){ unsent, end - unsent });
 	return true;
 }
@@ -80,15 +86,10 @@ static bool is_edited(const struct editor *editor, u32 type, const struct edited
 	       type != RECORD_HEADER_ATTR;
 }
 
-static bool work_on_side_records(const struct editor *editor, struct job *job,
-				 const struct row *row)
+static bool work_on_side_record(const struct editor *editor, struct job *job, const struct row *row)
 {
 	struct record record;
 
-	if (!is_edited(editor, row->type, row->event)) {
-		parcel__add(&job->parcel, row->type, (struct bytes){ row->data, row->size });
-		return true;
-	}
 	record__read_header(&record, row->data, editor->session->swap);
 	if (record.size < RECORD_HEADER_SIZE || record.size > row->size)
 		return error__set(&job->error, "the recording changed while it was being read");
@@ -98,6 +99,17 @@ static bool work_on_side_records(const struct editor *editor, struct job *job,
 		return false;
 	parcel__claim(&job->parcel, row->type);
 	return true;
+}
+
+static bool work_on_row(const struct editor *editor, struct editing *editing, struct job *job,
+			const struct row *row)
+{
+	if (row->is_ready) {
+		parcel__add(&job->parcel, row->type, (struct bytes){ row->data, row->size });
+		return true;
+	}
+	return row->type == RECORD_SAMPLE ? work_on_samples(editor, editing, job, row)
+					  : work_on_side_record(editor, job, row);
 }
 
 static void work(void *context, void *item, unsigned int index)
@@ -110,9 +122,7 @@ static void work(void *context, void *item, unsigned int index)
 	struct job *job = item;
 
 	array_for_each(row, job->rows)
-		if (!(row->type == RECORD_SAMPLE
-			      ? work_on_samples(editor, &worker->editing, job, row)
-			      : work_on_side_records(editor, job, row))) {
+		if (!work_on_row(editor, &worker->editing, job, row)) {
 			error__format_prefix(&job->error, "%s", rewrite->session->name);
 			return;
 		}
@@ -148,7 +158,7 @@ static void recycle(void *context, void *item)
 	struct rewrite *rewrite = ((struct stage *)context)->rewrite;
 	struct job *job = item;
 
-	rewrite->counts->samples_out += job->samples;
+	rewrite->counts->samples_out += job->samples - arrlenu(job->malformed);
 	rewrite->counts->dropped[DROPPED_MALFORMED] += arrlenu(job->malformed);
 	array_for_each(record, job->malformed)
 		session__reject_sample(rewrite->session, *record);
@@ -216,34 +226,59 @@ static struct thread_view *hold_thread(struct rewrite *rewrite, const struct rec
 	return thread_view__share(machine__view(rewrite->machine, pid, tid, record->time));
 }
 
+static inline bool continues(const struct row *last, const struct row *row)
+{
+	return last->data + last->size == row->data && last->type == RECORD_SAMPLE &&
+	       row->type == RECORD_SAMPLE && last->evsel == row->evsel && !row->thread;
+}
+
+static ALWAYS_INLINE void add_row(struct job *job, struct row row)
+{
+	if (arrlenu(job->rows) && continues(&arrlast(job->rows), &row))
+		arrlast(job->rows).size += row.size;
+	else
+		arrput(job->rows, row);
+}
+
+void output_stage__take_row(struct stage *stage, const struct sample_row *samples)
+{
+	struct job *job = ((struct output_stage *)stage)->job;
+
+	if (!job)
+		return;
+	job->samples += samples->count;
+	add_row(job, (struct row){ samples->bytes.data, samples->bytes.size, RECORD_SAMPLE,
+				   .is_ready = true });
+}
+
 static void take(struct stage *stage, const struct record *record)
 {
 	struct output_stage *self = (struct output_stage *)stage;
 	struct rewrite *rewrite = stage->rewrite;
+	const struct editor *editor = &rewrite->editor;
 	struct job *job = self->job;
 
-	if (unlikely(!job || editor__drops(&rewrite->editor, record)))
+	if (unlikely(!job || editor__drops(editor, record)))
 		return;
 
-	struct row row = { record->data, record->size + record->payload_size,
-			   record->type, record->evsel,
-			   NULL,	 NULL };
-	struct row *last = arrlenu(job->rows) ? &arrlast(job->rows) : NULL;
+	const struct edited_event *event =
+		record->evsel ? editor->events[record->evsel->index] : NULL;
+	struct row row = { record->data, record->size + record->payload_size, record->type,
+			   .event = event };
+	bool lasts = record->data == rewrite->lasting_record;
 
-	if (unlikely(record->data != rewrite->lasting_record)) {
-		row.data = arena__copy(&job->copies, row.data, row.size);
-		self->job_bytes += row.size;
+	if (record->type == RECORD_SAMPLE && event) {
+		job->samples++;
+		row.is_ready = rewrite->checks_samples && !event->resynthesizes;
+		row.thread = event->converts_chains ? hold_thread(rewrite, record) : NULL;
+	} else {
+		row.is_ready = !is_edited(editor, record->type, event);
 	}
-	if (record->evsel)
-		row.event = rewrite->editor.events[record->evsel->index];
-	if (record->type == RECORD_SAMPLE && row.event->converts_chains)
-		row.thread = hold_thread(rewrite, record);
-	if (record->type == RECORD_SAMPLE && !row.thread && last &&
-	    last->data + last->size == row.data && last->type == RECORD_SAMPLE &&
-	    last->evsel == row.evsel)
-		last->size += row.size;
-	else
-		arrput(job->rows, row);
+	row.evsel = row.is_ready ? NULL : record->evsel;
+	if (!lasts || (rewrite->checks_samples && row.size <= SMALL_RECORD))
+		row.data = arena__copy(&job->copies, row.data, row.size);
+	self->job_bytes += lasts ? 0 : row.size;
+	add_row(job, row);
 }
 
 static void finish(struct stage *stage)

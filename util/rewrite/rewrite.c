@@ -146,21 +146,39 @@ static void take(struct stage *stage, const struct record *record)
 	}
 }
 
-static bool read_all(struct reading *reading)
+static inline bool read_on(struct reading *reading)
 {
 	struct rewrite *rewrite = reading->stage.rewrite;
 	struct session *session = rewrite->session;
 	struct off_cpu *off_cpu = reading->off_cpu;
+	struct sample_row row;
 	struct record record;
 
-	send_build_ids(reading);
-	while (!error__is_set(rewrite->error) &&
-	       (off_cpu ? off_cpu__next(off_cpu, &record) : session__next(session, &record))) {
-		rewrite->lasting_record = off_cpu ? NULL : record.data;
-		rewrite->counts->samples_in += record.type == RECORD_SAMPLE;
-		take(&reading->stage, &record);
-		output_stage__count_input(reading->last, record.size + record.payload_size);
+	/* Every stage that looks at samples needs them in time order. */
+	if (session->in_file_order && !rewrite->editor.edits_samples &&
+	    session__next_row(session, &row)) {
+		rewrite->counts->samples_in += row.count;
+		output_stage__take_row(reading->last, &row);
+		output_stage__count_input(reading->last, row.bytes.size);
+		return true;
 	}
+	if (!(off_cpu ? off_cpu__next(off_cpu, &record) : session__next(session, &record)))
+		return false;
+	rewrite->lasting_record = off_cpu ? NULL : record.data;
+	rewrite->counts->samples_in += record.type == RECORD_SAMPLE;
+	take(&reading->stage, &record);
+	output_stage__count_input(reading->last, record.size + record.payload_size);
+	return true;
+}
+
+static bool read_all(struct reading *reading)
+{
+	struct rewrite *rewrite = reading->stage.rewrite;
+	struct session *session = rewrite->session;
+
+	send_build_ids(reading);
+	while (!error__is_set(rewrite->error) && read_on(reading))
+		continue;
 	if (error__is_set(rewrite->error) || error__is_set(&session->failure))
 		return false;
 	for (struct stage *stage = &reading->stage; stage; stage = stage->next)

@@ -3,6 +3,7 @@
 
 #include "util/rewrite/editor.h"
 #include "util/rewrite/rewrite.h"
+#include "util/session/rows.h"
 
 /* What the stages share. A stage fails by setting `error`, which ends the run. */
 struct rewrite {
@@ -13,6 +14,7 @@ struct rewrite {
 	struct machine *machine; /* NULL unless a stage needs it */
 	struct editor editor;
 	struct writer writer;
+	bool checks_samples;	  /* a stage has parsed every sample that reaches the output */
 	const u8 *lasting_record; /* the one that the session keeps for us; others are copied */
 };
 
@@ -74,6 +76,16 @@ bool stage__make_sample(struct stage *stage, const struct evsel *evsel, const st
 /* A sample's fields as a reader sees them, or another record's trailer. False if malformed. */
 bool record__fields(const struct record *record, struct sample *fields);
 
+/* The same for a stage that reads every sample: what one event's samples lack is cleared once. */
+struct sample_reader {
+	const struct evsel *evsel;
+	struct sample sample;
+};
+
+/* Counts a malformed sample as dropped, reports it, and returns NULL. */
+const struct sample *stage__read_sample(struct stage *stage, struct sample_reader *reader,
+					const struct record *record);
+
 static inline bool record__is_mmap(const struct record *record)
 {
 	return record->type == RECORD_MMAP || record->type == RECORD_MMAP2;
@@ -110,5 +122,7 @@ struct stage *jit_stage__new(struct rewrite *rewrite);
 struct stage *lazy_state_stage__new(struct rewrite *rewrite, bool hides_tasks);
 struct stage *build_ids_stage__new(struct rewrite *rewrite);
 struct stage *output_stage__new(struct rewrite *rewrite);
+/* Takes samples that last, and that no other stage needs to see. */
+void output_stage__take_row(struct stage *stage, const struct sample_row *row);
 /* Call after each record that was read: input is let go of only as batches complete. */
 void output_stage__count_input(struct stage *stage, size_t size);
