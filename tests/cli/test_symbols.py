@@ -28,6 +28,7 @@ START, KERNEL_START, MODULE_START = 0x7F0000000000, 0xFFFFFFFF9A000000, 0xFFFFFF
 KALLSYMS = f"""ffffffff81000000 T _text
 ffffffff81000100 T schedule
 ffffffff81000200 T _etext
+ffffffff83000000 T start_kernel
 {MODULE_START:x} t tagged\t[snd_pcm]
 """
 
@@ -170,6 +171,14 @@ def test_kallsyms_from_another_boot_is_relocated(perfdig, tmp_path):
     assert named(perfdig, kernel_recording(), "--kallsyms", given) == ["schedule"]
     write(tmp_path / ".debug" / ID_PATH / "kallsyms", KALLSYMS)
     assert named(perfdig, kernel_recording(build_id=ID)) == ["schedule"]
+
+
+def test_the_kernel_reaches_as_far_as_its_symbols(perfdig, tmp_path):
+    recording = kernel_recording(KERNEL_START + 0x2000010)
+    recording.sample(ip=KERNEL_START + 0x2010000, misc=KERNEL)
+    options = "-F", "ip,sym,dso,dsoff", "--kallsyms", write(tmp_path / "kallsyms", KALLSYMS)
+    found = [line.split(" ", 1)[1] for line in perfdig("script", *options, on=recording).lines]
+    assert found == ["start_kernel ([kernel.kallsyms])", "[unknown] ([unknown])"]
 
 
 def test_vmlinux_is_relocated_and_checked(perfdig, tmp_path):

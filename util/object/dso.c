@@ -5,6 +5,8 @@
 #include "util/object/host.h"
 #include "util/object/store.h"
 
+#define MAX_KERNEL_SIZE (512 * MIB)
+
 /* The running kernel's vdso stands in only if it is the same one. */
 static struct elf_file *running_vdso(const struct dso *dso)
 {
@@ -241,6 +243,21 @@ enum dso_problem dso__problem(struct dso *dso)
 	if (content->binary && binary__is_stripped(content->binary))
 		return DSO_STRIPPED;
 	return content->problem;
+}
+
+bool dso__is_kallsyms(struct dso *dso)
+{
+	return dso->identity.kind == DSO_KERNEL && content_of(dso)->kallsyms;
+}
+
+struct dso *dso__kernel_beyond_text(const struct dso *any, u64 address)
+{
+	struct dso *kernel = any->content->store->kernel;
+	struct symbol symbol;
+
+	if (!kernel || address - kernel->identity.address >= MAX_KERNEL_SIZE)
+		return NULL;
+	return dso__find_symbol(kernel, address, &symbol) ? kernel : NULL;
 }
 
 struct build_id dso__build_id(struct dso *dso)

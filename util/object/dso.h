@@ -106,6 +106,13 @@ void dso__source_frames(struct dso *dso, u64 offset, struct source_frame **frame
 /* The same without files and lines, which cost more to read than all the rest. */
 void dso__inline_frames(struct dso *dso, u64 offset, struct source_frame **frames);
 enum dso_problem dso__problem(struct dso *dso);
+/* Whether the kernel's names come from a kallsyms table, in which an offset means nothing. */
+bool dso__is_kallsyms(struct dso *dso);
+/*
+ * The recorded mapping of the kernel leaves out its .init code and its data. Returns the kernel of
+ * `any`'s store if it has a symbol at such an address, else NULL.
+ */
+struct dso *dso__kernel_beyond_text(const struct dso *any, u64 address);
 /* The recorded id, else that of the file if it is the recorded one. Reads no symbols. */
 struct build_id dso__build_id(struct dso *dso);
 

@@ -26,7 +26,7 @@ static void put_dso(struct draft *draft)
 	const struct site *site = draft->site;
 	bool shows_offset = draft->style & SHOW_DSOFF && site->dso &&
 			    site->dso->identity.kind != DSO_PERF_MAP &&
-			    site->dso->identity.kind != DSO_KSYMBOL;
+			    site->dso->identity.kind != DSO_KSYMBOL && !dso__is_kallsyms(site->dso);
 
 	text__string(&draft->text, " (");
 	escape__terminal_string(&draft->text, shows_offset ? site->dso->identity.name : site->dso_name ?: "[unknown]");

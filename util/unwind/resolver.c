@@ -73,10 +73,18 @@ struct site *resolver__find_site(struct resolver *resolver, const struct thread_
 	/* A call can be the last thing in its mapping, as it often is in JIT code. */
 	const struct mapping *mapping =
 		is_return ? thread_view__find(thread, cpumode, address - 1) : NULL;
+	struct mapping beyond_text = { 0 };
 
 	if (!mapping) {
 		mapping = thread_view__find(thread, cpumode, address);
 		is_return = false;
+	}
+	if (!mapping && cpumode == CPUMODE_KERNEL && thread->kernel) {
+		beyond_text.dso = dso__kernel_beyond_text(thread->kernel->mapping.dso, address);
+		if (beyond_text.dso) {
+			beyond_text.name = beyond_text.dso->identity.name;
+			mapping = &beyond_text;
+		}
 	}
 	if (!mapping)
 		return &resolver->unmapped;
