@@ -17,6 +17,14 @@ struct cell {
 struct row_format {
 	u64 fields;
 	struct cell *cells; /* array */
+	struct text event;
+	struct payload_field *payload;
+};
+
+/* A worker's. */
+struct last_comm {
+	const char *name;
+	struct text text;
 };
 
 struct printing {
@@ -118,7 +126,11 @@ static bool add_event(void *context, const struct evsel *evsel, struct error *er
 			printing->replay->session->name, evsel->name,
 			data_columns[__builtin_ctzll(own & ~all)].name);
 	format->fields = fields_of(printing, evsel);
-	for (size_t i = 0; data_columns[i].name; i++)
+	format->payload =
+		format->fields & SHOW_TRACE ? payload_fields__new(evsel->trace_event) : NULL;
+	data_row__put_string(&(struct data_row){ .is_csv = printing->is_csv }, evsel->name,
+			     &format->event);
+	for (size_t i = 0; own && data_columns[i].name; i++)
 		if (all & BIT(i))
 			add_cell(printing, format, &data_columns[i],
 				 own & BIT(i) && is_recorded(&data_columns[i], evsel));
@@ -140,18 +152,20 @@ static const void *find_cgroup(void *context, const struct record *record,
 	return machine__cgroup(printing->replay->machine, sample.cgroup);
 }
 
-static void put_cells(const struct data_row *row, const struct cell *cells, struct text *nested,
-		      struct text *out)
+static void put_cells(const struct data_row *row, const struct cell *cells, struct text *out)
 {
-	array_for_each(cell, cells) {
+	for (const struct cell *cell = cells, *end = cells + arrlenu(cells); cell < end; cell++) {
 		memcpy(text__reserve(out, MAX_KEY_SIZE), cell->key, MAX_KEY_SIZE);
 		out->length += cell->key_size;
 		if (!cell->put)
 			continue;
 		if (cell->needs_quoting) {
-			nested->length = 0;
-			cell->put(row, nested);
-			escape__csv(out, nested->data, nested->length, ",");
+			size_t start = out->length + 1;
+
+			text__char(out, '"');
+			cell->put(row, out);
+			double_quotes(out, start);
+			text__char(out, '"');
 		} else {
 			cell->put(row, out);
 		}
@@ -163,14 +177,28 @@ static void print_sample(struct replay_worker *worker, const struct replay_item 
 {
 	const struct printing *printing = worker->context;
 	const struct row_format *format = &printing->formats[item->evsel->index];
-	struct data_row row = {
-		printing->replay->session, worker->resolver, item, sample, format->fields,
-		printing->is_csv,	   .site = NULL
-	};
+	struct last_comm *comm = worker->state;
+	struct data_row row = { printing->replay->session,
+				worker->resolver,
+				item,
+				sample,
+				&format->event,
+				&comm->text,
+				format->payload,
+				format->fields,
+				printing->is_csv,
+				false,
+				NULL,
+				{ NULL, 0, false } };
 	struct frame sampled = { .address = sample->ip };
 
 	if (!format->cells)
 		return;
+	if (comm->name != item->thread->comm) {
+		comm->name = item->thread->comm;
+		comm->text.length = 0;
+		data_row__put_string(&row, comm->name, &comm->text);
+	}
 	if (row.fields & FRAME_FIELDS) {
 		row.site = sampled.site =
 			resolver__sample_site(worker->resolver, item->thread, sample);
@@ -184,7 +212,7 @@ static void print_sample(struct replay_worker *worker, const struct replay_item 
 	}
 	if (!row.is_csv)
 		text__char(out, '{');
-	put_cells(&row, format->cells, worker->state, out);
+	put_cells(&row, format->cells, out);
 	if (!row.is_csv)
 		text__char(out, '}');
 	text__char(out, '\n');
@@ -192,7 +220,7 @@ static void print_sample(struct replay_worker *worker, const struct replay_item 
 
 static void finish_worker(struct replay_worker *worker)
 {
-	text__release(worker->state);
+	text__release(&((struct last_comm *)worker->state)->text);
 }
 
 static bool start(struct printing *printing, int fd, struct error *error)
@@ -224,13 +252,16 @@ bool data__run(struct replay *replay, const struct script_options *options, bool
 		.add_event = add_event,
 		.annotate = evlist__sample_type(evlist) & SAMPLE_CGROUP ? find_cgroup : NULL,
 		.sample = print_sample,
-		.worker_state_size = sizeof(struct text),
+		.worker_state_size = sizeof(struct last_comm),
 		.finish_worker = finish_worker,
 	};
 	bool ok = start(&printing, fd, error) && replay__run(replay, &ops, &printing, fd, error);
 
-	for (size_t i = 0; i < evlist__count(evlist); i++)
+	for (size_t i = 0; i < evlist__count(evlist); i++) {
 		arrfree(printing.formats[i].cells);
+		text__release(&printing.formats[i].event);
+		payload_fields__free(printing.formats[i].payload);
+	}
 	free(printing.formats);
 	return ok;
 }

@@ -11,6 +11,19 @@ void data_row__put_string(const struct data_row *row, const char *string, struct
 		escape__json_string(out, string);
 }
 
+void double_quotes(struct text *text, size_t start)
+{
+	size_t length = text->length - start;
+	char *spare = text__reserve(text, 2 * length), *to = text->data + start;
+	const char *from = memcpy(spare + length, to, length);
+
+	for (size_t i = 0; i < length; i++) {
+		to[0] = to[1] = from[i];
+		to += 1 + (from[i] == '"');
+	}
+	text__advance_to(text, to);
+}
+
 static void put_address(const struct data_row *row, u64 value, struct text *out)
 {
 	if (row->is_csv) {
@@ -31,13 +44,14 @@ static void put_address(const struct data_row *row, u64 value, struct text *out)
 #define HEX(name) WRITER(name, put_address(row, row->sample->name, out))
 #define STRING(name, value) WRITER(name, data_row__put_string(row, value, out))
 
+/* Quoted words are the same in JSON and CSV. */
 static const char *const modes[MISC_CPUMODE_MASK + 1] = {
-	NULL, "kernel", "user", "hypervisor", "guest kernel", "guest user",
+	NULL, "\"kernel\"", "\"user\"", "\"hypervisor\"", "\"guest kernel\"", "\"guest user\"",
 };
 
-STRING(event, row->item->evsel->name)
-STRING(comm, row->item->thread->comm)
-STRING(mode, modes[sample__cpumode(row->sample)])
+WRITER(event, text__append(out, row->event->data, row->event->length))
+WRITER(comm, text__append(out, row->comm->data, row->comm->length))
+WRITER(mode, text__string(out, modes[sample__cpumode(row->sample)] ?: row->is_csv ? "" : "null"))
 STRING(cgroup, row->item->note)
 SIGNED(pid)
 SIGNED(tid)
@@ -174,6 +188,6 @@ const struct data_column data_columns[] = {
 	{ "iregs", SHOW_IREGS, SAMPLE_REGS_INTR, COLUMN_NESTED, put_interrupt_registers },
 	{ "branches", BRANCH_FIELDS, SAMPLE_BRANCH_STACK, COLUMN_NESTED, data_row__put_branches },
 	{ "truncated", FRAME_FIELDS, SAMPLE_CALLCHAIN, COLUMN_PLAIN, put_truncated },
-	{ "frames", FRAME_FIELDS, 0, COLUMN_NESTED, data_row__put_frames },
+	{ "frames", FRAME_FIELDS, 0, COLUMN_PLAIN, data_row__put_frames },
 	{ 0 },
 };

@@ -4,7 +4,7 @@
 #include "util/print/data_row.h"
 
 #define STYLE_INLINES BIT(0)
-#define ADDRESS_KEY "{\"ip\":\"0x"
+#define KEY_ROOM 16
 
 struct site_data {
 	struct site_data *other_style;
@@ -89,6 +89,8 @@ static COLD struct site_data *render(const struct data_row *row, struct site *si
 
 	for (size_t i = 0; i < count; i++) {
 		put_frame(site, style, known ? &sources[i] : NULL, i + 1 < count, &text);
+		if (row->is_csv)
+			double_quotes(&text, i ? ends[i - 1] : 0);
 		ends[i] = text.length;
 	}
 	if (style & SHOW_SYM)
@@ -138,6 +140,12 @@ void data_row__put_dso(const struct data_row *row, struct text *out)
 
 void data_row__put_frames(const struct data_row *row, struct text *out)
 {
+	static const char keys[2][KEY_ROOM] = { "{\"ip\":\"0x", "{\"\"ip\"\":\"\"0x" };
+	const char *key = keys[row->is_csv];
+	size_t key_size = row->is_csv ? strlen(keys[1]) : strlen(keys[0]);
+
+	if (row->is_csv)
+		text__char(out, '"');
 	text__char(out, '[');
 	for (const struct frame *frame = row->stack.frames;
 	     frame < row->stack.frames + row->stack.count; frame++) {
@@ -145,16 +153,18 @@ void data_row__put_frames(const struct data_row *row, struct text *out)
 
 		for (u32 i = 0, start = 0; i < data->count; start = data->ends[i++]) {
 			size_t size = data->ends[i] - start;
-			char *at = text__reserve(out, sizeof(ADDRESS_KEY) + NUMBER_ROOM + size);
+			char *at = text__reserve(out, KEY_ROOM + NUMBER_ROOM + size);
 
 			if (likely(row->fields & SHOW_IP))
-				at = put_hex(mempcpy(at, ADDRESS_KEY, strlen(ADDRESS_KEY)),
+				at = put_hex((char *)memcpy(at, key, KEY_ROOM) + key_size,
 					     frame->address, 0);
 			text__advance_to(out, mempcpy(at, text_of(data) + start, size));
 		}
 	}
 	out->length -= !!row->stack.count;
 	text__char(out, ']');
+	if (row->is_csv)
+		text__char(out, '"');
 }
 
 static void put_branch_place(const struct data_row *row, u64 address, const char *const keys[3],

@@ -1,6 +1,5 @@
 /* A sample's raw bytes as data: a tracepoint's typed fields, or hex digits. */
 #include "util/print/data_row.h"
-#include "util/trace/trace.h"
 
 static bool ends_with_word(const char *name, size_t length, const char *word)
 {
@@ -25,13 +24,13 @@ static bool is_address(const struct trace_field *field)
 	       ends_with_word(field->name, length, "caller");
 }
 
-static void put_integer(const struct trace_field *field, u64 value, size_t size, struct text *out)
+static void put_integer(const struct payload_field *plan, u64 value, size_t size, struct text *out)
 {
 	unsigned int unused_bits = 64 - 8 * size;
 
-	if (is_address(field))
+	if (plan->is_address)
 		put_json_hex(out, value << unused_bits >> unused_bits);
-	else if (field->is_signed)
+	else if (plan->field->is_signed)
 		text__signed(out, (s64)(value << unused_bits) >> unused_bits, 0);
 	else
 		text__decimal(out, value, 0);
@@ -43,24 +42,25 @@ static bool is_integer_size(size_t size)
 }
 
 /* What is neither a number nor an array of them, such as a struct, is an array of bytes. */
-static void put_array(const struct trace_field *field, struct bytes bytes, struct text *out)
+static void put_array(const struct payload_field *plan, struct bytes bytes, struct text *out)
 {
+	const struct trace_field *field = plan->field;
 	size_t size = is_integer_size(field->element_size) ? field->element_size : 1;
 
 	text__char(out, '[');
 	for (size_t at = 0; at + size <= bytes.size; at += size) {
 		text__repeat(out, ',', !!at);
 		if (size == field->element_size)
-			put_integer(field, load_uint(bytes.data + at, size, field->swap), size,
-				    out);
+			put_integer(plan, load_uint(bytes.data + at, size, field->swap), size, out);
 		else
 			text__decimal(out, bytes.data[at], 0);
 	}
 	text__char(out, ']');
 }
 
-static void put_field(const struct trace_field *field, struct bytes payload, struct text *out)
+static void put_field(const struct payload_field *plan, struct bytes payload, struct text *out)
 {
+	const struct trace_field *field = plan->field;
 	struct bytes bytes;
 	u64 value;
 
@@ -68,30 +68,46 @@ static void put_field(const struct trace_field *field, struct bytes payload, str
 		escape__json(out, (const char *)bytes.data, bytes.size);
 	else if (!field->is_array && !field->is_dynamic &&
 		 trace_field__integer(field, payload, &value))
-		put_integer(field, value, field->size, out);
+		put_integer(plan, value, field->size, out);
 	else if (trace_field__bytes(field, payload, &bytes))
-		put_array(field, bytes, out);
+		put_array(plan, bytes, out);
 	else
 		text__string(out, "null");
 }
 
-void data_row__put_trace(const struct data_row *row, struct text *out)
+struct payload_field *payload_fields__new(const struct trace_event *event)
 {
+	struct payload_field *planned = NULL;
 	size_t count;
-	const struct trace_field *fields =
-		trace_event__fields(row->item->evsel->trace_event, &count);
-
-	text__char(out, '{');
-
-	size_t start = out->length;
+	const struct trace_field *fields = trace_event__fields(event, &count);
 
 	for (const struct trace_field *field = fields; field < fields + count; field++) {
 		if (field->is_common)
 			continue;
-		text__repeat(out, ',', out->length > start);
-		escape__json_string(out, field->name);
-		text__char(out, ':');
-		put_field(field, row->sample->raw, out);
+
+		struct payload_field plan = { field, .is_address = is_address(field) };
+
+		text__repeat(&plan.key, ',', !!planned);
+		escape__json_string(&plan.key, field->name);
+		text__char(&plan.key, ':');
+		arrput(planned, plan);
+	}
+	return planned;
+}
+
+void payload_fields__free(struct payload_field *fields)
+{
+	array_for_each(field, fields)
+		text__release(&field->key);
+	arrfree(fields);
+}
+
+void data_row__put_trace(const struct data_row *row, struct text *out)
+{
+	text__char(out, '{');
+	array_for_each(plan, row->payload) {
+		text__append(out, plan->key.data, plan->key.length);
+		put_field(plan, row->sample->raw, out);
 	}
 	text__char(out, '}');
 }

@@ -85,6 +85,12 @@ bool graph_options__parse(struct graph_options *options, const char *list, struc
 	return true;
 }
 
+static void put_address(struct text *out, u64 address)
+{
+	text__string(out, address ? "0x" : "");
+	text__hex(out, address, 0);
+}
+
 static u32 name_frame(struct call_graphs *graphs, const struct profile_frame *frame)
 {
 	const struct catalog *catalog = &graphs->rows->profile->catalog;
@@ -93,7 +99,7 @@ static u32 name_frame(struct call_graphs *graphs, const struct profile_frame *fr
 	if (frame->name)
 		escape__terminal_string(draft, catalog__string(catalog, frame->name));
 	else
-		text__printf(draft, "%#" PRIx64, frame->start);
+		put_address(draft, frame->start);
 	if (frame->name && graphs->options->by_address) {
 		AUTO_TEXT struct text line = { 0 };
 
@@ -109,9 +115,19 @@ static u32 name_frame(struct call_graphs *graphs, const struct profile_frame *fr
 	return labels__add(&graphs->names);
 }
 
+static u32 label_of(struct call_graphs *graphs, u32 frame)
+{
+	u32 *known = &graphs->name_of_frame[frame];
+
+	*known = *known
+			 ?: 1 + name_frame(graphs,
+					   catalog__frame(&graphs->rows->profile->catalog, frame));
+	return *known - 1;
+}
+
 static u64 total_of(const struct call_graphs *graphs, const struct row *row)
 {
-	return graphs->rows->profile->events[row->task.event].weight;
+	return graphs->rows->profile->events[row->task->owner.event].weight;
 }
 
 static u64 least_weight(const struct call_graphs *graphs, const struct row *row)
@@ -141,16 +157,16 @@ static void add_stack(struct call_graphs *graphs, struct rows *rows,
 	u32 *labels = arena__alloc(&graphs->arena, length * sizeof(u32));
 
 	for (size_t i = 0; i < length; i++)
-		labels[i] = graphs->name_of_frame[rows->frames[i]];
-	arrput(graphs->stacks, ((struct path){ labels, length, .weight = stack->totals->weight,
-					       .other = stack->totals->samples }));
+		labels[i] = label_of(graphs, rows->frames[i]);
+	arrput(graphs->stacks, ((struct path){ labels, length, .weight = stack->totals.weight,
+					       .other = stack->totals.samples }));
 }
 
 void call_graphs__init(struct call_graphs *graphs, const struct graph_options *options,
 		       struct rows *rows, const bool *is_shown)
 {
 	const struct profile *profile = rows->profile;
-	size_t frame_count = arrlenu(profile->catalog.frames.entries);
+	size_t frame_count = arrlenu(profile->catalog.frames);
 	AUTO_FREE bool *has_graph = xcalloc(arrlenu(rows->all) + 1, sizeof(bool));
 
 	*graphs = (struct call_graphs){
@@ -161,18 +177,19 @@ void call_graphs__init(struct call_graphs *graphs, const struct graph_options *o
 	};
 	if (options->style == GRAPH_NONE)
 		return;
-	for (size_t i = 0; i < frame_count; i++)
-		graphs->name_of_frame[i] = name_frame(graphs, catalog__frame(&profile->catalog, i));
-	labels__sort(&graphs->names, graphs->name_of_frame, frame_count);
 	for (size_t i = 0; i < arrlenu(rows->all); i++)
-		has_graph[i] = is_shown[i] && profile->events[rows->all[i].task.event].has_stacks &&
+		has_graph[i] = is_shown[i] &&
+			       profile->events[rows->all[i].task->owner.event].has_stacks &&
 			       rows->all[i].children_weight >= least_weight(graphs, &rows->all[i]);
 	for (size_t i = 0; i < profile__stack_count(profile); i++) {
-		struct profile_stack stack = profile__stack(profile, i);
+		const struct profile_stack *stack = profile__stack(profile, i);
 
-		if (!(stack.head->flags & STACK_HIDDEN))
-			add_stack(graphs, rows, &stack, has_graph);
+		if (!(stack->flags & STACK_HIDDEN))
+			add_stack(graphs, rows, stack, has_graph);
 	}
+	labels__sort(&graphs->names);
+	array_for_each(path, graphs->stacks)
+		labels__rank(&graphs->names, (u32 *)path->labels, path->length);
 }
 
 void call_graphs__release(struct call_graphs *graphs)
@@ -335,7 +352,7 @@ void call_graphs__print(const struct call_graphs *graphs, u32 row, bool omits_ow
 		put_chains(&printer);
 	else
 		put_tree(&printer, omits_own_name ? catalog__string(&graphs->rows->profile->catalog,
-								    subject->place.name)
+								    subject->place->name)
 						  : NULL);
 	text__release(&printer.margin);
 }

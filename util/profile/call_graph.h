@@ -40,7 +40,7 @@ struct call_graphs {
 	const struct graph_options *options;
 	const struct rows *rows;
 	struct labels names;
-	u32 *name_of_frame;
+	u32 *name_of_frame;	     /* a ticket plus one */
 	struct path *stacks;	     /* array */
 	struct graph_start **starts; /* an array for each row */
 	struct arena arena;

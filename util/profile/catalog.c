@@ -27,8 +27,9 @@ void catalog__release(struct catalog *catalog)
 {
 	bytes_map__release(&catalog->strings);
 	bytes_map__release(&catalog->binaries);
-	bytes_map__release(&catalog->frames);
-	bytes_map__release(&catalog->locations);
+	bytes_map__release(&catalog->known_locations);
+	arrfree(catalog->locations);
+	arrfree(catalog->frames);
 	pthread_mutex_destroy(&catalog->lock);
 }
 
@@ -39,6 +40,7 @@ u32 catalog__add_string(struct catalog *catalog, const char *string, size_t leng
 
 void catalog_cache__release(struct catalog_cache *cache)
 {
+	arrfree(cache->draft);
 	u64_map__release(&cache->strings);
 	u64_map__release(&cache->binaries);
 	for (size_t kind = 0; kind < ARRAY_SIZE(cache->unmapped); kind++)
@@ -131,16 +133,18 @@ static enum frame_kind kind_of_unmapped(u64 address, enum cpumode cpumode)
 
 static u32 add_frames(struct catalog *catalog, const struct profile_frame *frames, size_t count)
 {
-	AUTO_FREE u32 *numbers = xmalloc(count * sizeof(u32));
-
 	pthread_mutex_lock(&catalog->lock);
-	for (size_t i = 0; i < count; i++)
-		numbers[i] = add(&catalog->frames, &frames[i], sizeof(frames[i]));
 
-	u32 location = add(&catalog->locations, numbers, count * sizeof(u32));
+	const struct bytes_map_entry *entry =
+		bytes_map__intern(&catalog->known_locations, frames, count * sizeof(*frames));
 
+	if (entry->index == arrlenu(catalog->locations)) {
+		arrput(catalog->locations, ((struct location){ arrlenu(catalog->frames), count }));
+		for (size_t i = 0; i < count; i++)
+			arrput(catalog->frames, (const struct profile_frame *)entry->key + i);
+	}
 	pthread_mutex_unlock(&catalog->lock);
-	return location;
+	return entry->index;
 }
 
 static u32 add_unmapped(struct catalog_cache *cache, u64 address, enum cpumode cpumode)
@@ -171,7 +175,9 @@ static u32 add_site(struct catalog_cache *cache, struct site *site)
 		sources = resolver__sources(cache->resolver, site, with_lines, &source_count);
 
 	size_t count = inlines && source_count ? source_count : 1;
-	AUTO_FREE struct profile_frame *frames = xcalloc(count, sizeof(*frames));
+	arrsetlen(cache->draft, count);
+
+	struct profile_frame *frames = memset(cache->draft, 0, count * sizeof(*frames));
 
 	for (size_t i = 0; i < count; i++) {
 		struct profile_frame *frame = &frames[i];

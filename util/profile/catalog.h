@@ -43,13 +43,14 @@ struct profile_frame {
 
 /* The frames at one address, innermost first: all but the last are inlined. */
 struct location {
-	const u32 *frames;
-	size_t count;
+	u32 first, count; /* the frames are numbered in a row */
 };
 
 struct catalog {
 	pthread_mutex_t lock; /* for adding; read only once the workers are done */
-	struct bytes_map strings, binaries, frames, locations;
+	struct bytes_map strings, binaries, known_locations;
+	struct location *locations;	     /* array */
+	const struct profile_frame **frames; /* array; two locations may have equal ones */
 	enum frame_detail detail;
 	bool inlines;
 };
@@ -63,6 +64,7 @@ u32 catalog__add_string(struct catalog *catalog, const char *string, size_t leng
 struct catalog_cache {
 	struct catalog *catalog;
 	struct resolver *resolver;
+	struct profile_frame *draft;		       /* array */
 	struct u64_map strings, binaries;	       /* by pointer */
 	struct u64_map unmapped[FRAME_HYPERVISOR + 1]; /* by kind and address */
 };
@@ -95,12 +97,10 @@ static inline const struct profile_binary *catalog__binary(const struct catalog 
 
 static inline const struct profile_frame *catalog__frame(const struct catalog *catalog, u32 frame)
 {
-	return (const void *)catalog->frames.entries[frame]->key;
+	return catalog->frames[frame];
 }
 
 static inline struct location catalog__location(const struct catalog *catalog, u32 location)
 {
-	const struct bytes_map_entry *entry = catalog->locations.entries[location];
-
-	return (struct location){ (const void *)entry->key, entry->size / sizeof(u32) };
+	return catalog->locations[location];
 }

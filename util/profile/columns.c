@@ -172,7 +172,7 @@ static u64 number_of(const struct column *column, const struct row *row)
 	case COLUMN_SAMPLES:
 		return row->own.samples;
 	case COLUMN_COST:
-		return row->task.costs[column->cost];
+		return row->task->owner.costs[column->cost];
 	case COLUMN_TOTAL_COST:
 		return row->own.costs[column->cost];
 	default:
@@ -189,15 +189,15 @@ static u32 string_of(const struct column *column, const struct row *row)
 {
 	switch (column->kind) {
 	case COLUMN_COMM:
-		return row->task.comm;
+		return row->task->owner.comm;
 	case COLUMN_DSO:
-		return row->place.binary_name;
+		return row->place->binary_name;
 	case COLUMN_SRCLINE:
-		return row->place.source_line;
+		return row->place->source_line;
 	case COLUMN_SRCFILE:
-		return row->place.source_file;
+		return row->place->source_file;
 	default:
-		return row->task.text;
+		return row->task->text;
 	}
 }
 
@@ -224,11 +224,23 @@ static void put_symbol(const struct catalog *catalog, const struct row_place *pl
 	};
 
 	text__string(out, levels[place->kind]);
-	if (place->name)
+	if (place->name) {
 		escape__terminal_string(out, catalog__string(catalog, place->name));
-	else
-		text__printf(out, "%#.16" PRIx64, place->start);
+	} else {
+		text__string(out, place->start ? "0x" : "");
+		text__advance_to(out,
+				 put_hex_digits(text__reserve(out, NUMBER_ROOM), place->start, 16));
+	}
 	text__string(out, place->is_inlined ? " (inlined)" : "");
+}
+
+/* Most rows of a long table round to nothing, and printf is slow. */
+static void put_percent(double percent, struct text *out)
+{
+	if (percent < 0.004)
+		text__string(out, "0.00%");
+	else
+		text__printf(out, "%.2f%%", percent);
 }
 
 void column__print(const struct column *column, const struct table_context *context,
@@ -239,7 +251,7 @@ void column__print(const struct column *column, const struct table_context *cont
 	case COLUMN_OVERHEAD:
 	case COLUMN_KERNEL_OVERHEAD:
 	case COLUMN_USER_OVERHEAD:
-		text__printf(out, "%.2f%%", percent_of(number_of(column, row), context->total));
+		put_percent(percent_of(number_of(column, row), context->total), out);
 		break;
 	case COLUMN_SAMPLES:
 	case COLUMN_PERIOD:
@@ -253,16 +265,18 @@ void column__print(const struct column *column, const struct table_context *cont
 	case COLUMN_THREAD:
 	case COLUMN_PROCESS:
 		put_task(context->machine,
-			 column->kind == COLUMN_THREAD ? row->task.tid : row->task.pid, out);
+			 column->kind == COLUMN_THREAD ? row->task->owner.tid
+						       : row->task->owner.pid,
+			 out);
 		break;
 	case COLUMN_CPU:
-		text__printf(out, "%03d", row->task.cpu);
+		text__printf(out, "%03d", row->task->owner.cpu);
 		break;
 	case COLUMN_SYMBOL:
-		put_symbol(context->catalog, &row->place, out);
+		put_symbol(context->catalog, row->place, out);
 		break;
 	default:
-		if (column->kind == COLUMN_DSO && !row->place.binary_name)
+		if (column->kind == COLUMN_DSO && !row->place->binary_name)
 			text__string(out, "[unknown]");
 		escape__terminal_string(out,
 					catalog__string(context->catalog, string_of(column, row)));
@@ -270,47 +284,47 @@ void column__print(const struct column *column, const struct table_context *cont
 }
 
 /* The unknown comes last. */
-static int compare_strings(const struct catalog *catalog, u32 a, u32 b)
+static u64 rank_of(const u32 *string_ranks, u32 string)
 {
-	if (a == b || !a || !b)
-		return COMPARE(!a, !b);
-	return strcmp(catalog__string(catalog, a), catalog__string(catalog, b));
+	return string ? string_ranks[string] : UINT32_MAX;
 }
 
-static int compare_symbols(const struct catalog *catalog, const struct row_place *a,
-			   const struct row_place *b)
+static u64 symbol_key(const u32 *string_ranks, const struct row_place *place, size_t index)
 {
-	return compare_strings(catalog, a->name, b->name)		      ?:
-		       compare_strings(catalog, a->binary_name, b->binary_name) ?:
-		       COMPARE(a->start, b->start)			      ?:
-		       COMPARE(a->is_inlined, b->is_inlined)		      ?:
-								COMPARE(a->kind, b->kind);
+	if (!index)
+		return rank_of(string_ranks, place->name) << 32 |
+		       rank_of(string_ranks, place->binary_name);
+	return index == 1 ? place->start : (u64)place->is_inlined << 8 | place->kind;
 }
 
-int column__compare(const struct column *column, const struct catalog *catalog, const struct row *a,
-		    const struct row *b)
+size_t column__key_count(const struct column *column)
+{
+	return column->kind == COLUMN_SYMBOL ? 3 : 1;
+}
+
+u64 column__key(const struct column *column, const u32 *string_ranks, const struct row *row,
+		size_t index)
 {
 	switch (column->kind) {
 	case COLUMN_MEAN_COST:
-		return COMPARE(mean_cost(column, b), mean_cost(column, a));
+		return ~(u64)MIN(mean_cost(column, row) * 1000, 0x1p63);
 	case COLUMN_THREAD:
-		return COMPARE(a->task.tid, b->task.tid);
+		return (u32)row->task->owner.tid;
 	case COLUMN_PROCESS:
-		return COMPARE(a->task.pid, b->task.pid);
+		return (u32)row->task->owner.pid;
 	case COLUMN_CPU:
-		return COMPARE(a->task.cpu, b->task.cpu);
+		return (u32)row->task->owner.cpu;
 	case COLUMN_SYMBOL:
-		return compare_symbols(catalog, &a->place, &b->place);
+		return symbol_key(string_ranks, row->place, index);
 	case COLUMN_COMM:
 	case COLUMN_DSO:
 	case COLUMN_SRCLINE:
 	case COLUMN_SRCFILE:
 	case COLUMN_TRACE:
-		return compare_strings(catalog, string_of(column, a), string_of(column, b));
-	case COLUMN_COST:
+		return rank_of(string_ranks, string_of(column, row));
 	case COLUMN_TOTAL_COST:
-		return COMPARE(b->task.costs[column->cost], a->task.costs[column->cost]);
+		return ~row->task->owner.costs[column->cost];
 	default:
-		return COMPARE(number_of(column, b), number_of(column, a));
+		return ~number_of(column, row);
 	}
 }

@@ -53,8 +53,10 @@ struct table_context {
 void column__title(const struct column *column, const struct arch *arch, struct text *out);
 void column__print(const struct column *column, const struct table_context *context,
 		   const struct row *row, struct text *out);
-int column__compare(const struct column *column, const struct catalog *catalog, const struct row *a,
-		    const struct row *b);
+/* Rows go in rising order of these numbers. `string_ranks` gives each string's place in order. */
+size_t column__key_count(const struct column *column);
+u64 column__key(const struct column *column, const u32 *string_ranks, const struct row *row,
+		size_t index);
 
 static inline double percent_of(u64 part, u64 total)
 {

@@ -17,8 +17,10 @@ struct labels {
 
 /* Takes the draft. Returns a ticket, which is the same for equal labels. */
 u32 labels__add(struct labels *labels);
-/* Once, after the last labels__add(). Turns the `count` tickets into ranks. */
-void labels__sort(struct labels *labels, u32 *tickets, size_t count);
+/* Once, after the last labels__add(). */
+void labels__sort(struct labels *labels);
+/* Turns tickets into ranks. */
+void labels__rank(const struct labels *labels, u32 *tickets, size_t count);
 void labels__release(struct labels *labels);
 
 /* Appends to the draft so that labels sort as the numbers do. */

@@ -49,24 +49,24 @@ static u32 name_frame(struct namer *namer, const struct profile_frame *frame)
 static void name_locations(struct namer *namer)
 {
 	const struct catalog *catalog = &namer->profile->catalog;
-	AUTO_FREE u32 *tickets = xcalloc(arrlenu(catalog->frames.entries) + 1, sizeof(u32));
+	AUTO_FREE u32 *tickets = xcalloc(arrlenu(catalog->frames) + 1, sizeof(u32));
 
-	for (size_t i = 0; i < arrlenu(catalog->frames.entries); i++)
+	for (size_t i = 0; i < arrlenu(catalog->frames); i++)
 		tickets[i] = name_frame(namer, catalog__frame(catalog, i));
-	for (size_t i = 0; i < arrlenu(catalog->locations.entries); i++) {
+	for (size_t i = 0; i < arrlenu(catalog->locations); i++) {
 		struct location location = catalog__location(catalog, i);
 
 		arrput(namer->starts, arrlenu(namer->labels));
 		while (location.count--)
-			arrput(namer->labels, tickets[location.frames[location.count]]);
+			arrput(namer->labels, tickets[location.first + location.count]);
 	}
 	arrput(namer->starts, arrlenu(namer->labels));
 }
 
-static u32 name_task(struct namer *namer, const struct stack_head *head)
+static u32 name_task(struct namer *namer, const struct stack_owner *owner)
 {
 	u64 kept = namer->profile->options->kept;
-	u32 key[] = { head->comm, head->pid, head->tid };
+	u32 key[] = { owner->comm, owner->pid, owner->tid };
 	struct text *draft = &namer->named->names.draft;
 
 	if (!(kept & (KEEP_COMM | KEEP_PROCESS_NAME)))
@@ -76,12 +76,12 @@ static u32 name_task(struct namer *namer, const struct stack_head *head)
 
 	if (!entry->value) {
 		escape__terminal_string(
-			draft, head->comm ? catalog__string(&namer->profile->catalog, head->comm)
-					  : "[unnamed]");
+			draft, owner->comm ? catalog__string(&namer->profile->catalog, owner->comm)
+					   : "[unnamed]");
 		if (kept & KEEP_PID)
-			text__printf(draft, "-%d", head->pid);
+			text__printf(draft, "-%d", owner->pid);
 		if (kept & KEEP_TID)
-			text__printf(draft, "/%d", head->tid);
+			text__printf(draft, "/%d", owner->tid);
 		entry->value = (void *)((uintptr_t)add_name(namer, CLASS_TASK) + 1);
 	}
 	return (uintptr_t)entry->value - 1;
@@ -100,7 +100,7 @@ static void reverse(u32 *labels, size_t count)
 static struct path path_of(struct namer *namer, const struct profile_stack *stack, u32 task)
 {
 	const u32 *ranks = namer->named->names.ranks, *starts = namer->starts;
-	bool is_base = stack->head->flags & STACK_BASE, is_cut = stack->head->flags & STACK_CUT;
+	bool is_base = stack->flags & STACK_BASE, is_cut = stack->flags & STACK_CUT;
 	size_t length = (task != NO_TASK) + is_cut;
 
 	for (size_t i = 0; i < stack->depth; i++)
@@ -118,8 +118,8 @@ static struct path path_of(struct namer *namer, const struct profile_stack *stac
 			*next++ = namer->labels[at];
 	if (namer->naming->leaves_first)
 		reverse(labels, length);
-	return (struct path){ labels, length, .weight = is_base ? 0 : stack->totals->weight,
-			      .other = is_base ? stack->totals->weight : 0 };
+	return (struct path){ labels, length, .weight = is_base ? 0 : stack->totals.weight,
+			      .other = is_base ? stack->totals.weight : 0 };
 }
 
 void named_tree__build(struct named_tree *named, const struct profile *profile, u32 event,
@@ -134,13 +134,14 @@ void named_tree__build(struct named_tree *named, const struct profile *profile, 
 	namer.truncated = add_name(&namer, CLASS_UNNAMED);
 	name_locations(&namer);
 	for (size_t i = 0; i < count; i++)
-		tasks[i] = name_task(&namer, profile__stack(profile, i).head);
-	labels__sort(&named->names, namer.labels, arrlenu(namer.labels));
+		tasks[i] = name_task(&namer, &profile__stack(profile, i)->owner);
+	labels__sort(&named->names);
+	labels__rank(&named->names, namer.labels, arrlenu(namer.labels));
 	for (size_t i = 0; i < count; i++) {
-		struct profile_stack stack = profile__stack(profile, i);
+		const struct profile_stack *stack = profile__stack(profile, i);
 
-		if (stack.head->event == event)
-			arrput(named->paths, path_of(&namer, &stack, tasks[i]));
+		if (stack->owner.event == event)
+			arrput(named->paths, path_of(&namer, stack, tasks[i]));
 	}
 	named->tree.label_count = labels__count(&named->names);
 	call_tree__build(&named->tree, named->paths, arrlenu(named->paths));

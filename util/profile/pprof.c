@@ -116,13 +116,13 @@ static void add_path(struct writer *writer, const struct profile_stack *stack, u
 	u32 *labels = arena__alloc(&tables->arena, (stack->depth + 2) * sizeof(u32)), length = 0;
 
 	labels[length++] = task;
-	if (stack->head->flags & STACK_CUT)
+	if (stack->flags & STACK_CUT)
 		labels[length++] = tables->truncated_id;
 	for (size_t i = stack->depth; i--;)
 		labels[length++] = tables->id_of_location[stack->locations[i]];
 	arrput(writer->paths,
-	       ((struct path){ labels, length, tables->value_of_event[stack->head->event],
-			       stack->totals->weight, 0 }));
+	       ((struct path){ labels, length, tables->value_of_event[stack->owner.event],
+			       stack->totals.weight, 0 }));
 }
 
 bool pprof__write(const struct profile *profile, const struct destination *destination,
@@ -132,9 +132,9 @@ bool pprof__write(const struct profile *profile, const struct destination *desti
 
 	pprof_tables__init(&writer.tables, profile);
 	for (size_t i = 0; i < profile__stack_count(profile); i++) {
-		struct profile_stack stack = profile__stack(profile, i);
+		const struct profile_stack *stack = profile__stack(profile, i);
 
-		add_path(&writer, &stack, writer.tables.task_of_stack[i]);
+		add_path(&writer, stack, writer.tables.task_of_stack[i]);
 	}
 	writer.tree.label_count = MAX(writer.tables.truncated_id + 1, writer.tables.task_count);
 	call_tree__build(&writer.tree, writer.paths, arrlenu(writer.paths));

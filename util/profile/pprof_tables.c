@@ -57,15 +57,16 @@ static u32 *find_tasks(struct builder *builder)
 
 	tables->task_of_stack = NEW_ARRAY(tables, count, u32);
 	for (size_t i = 0; i < count; i++) {
-		const struct stack_head *head = profile__stack(profile, i).head;
+		const struct stack_owner *owner = &profile__stack(profile, i)->owner;
 
-		text__string(&tasks.draft, catalog__string(builder->catalog, head->comm));
+		text__string(&tasks.draft, catalog__string(builder->catalog, owner->comm));
 		text__char(&tasks.draft, '\0');
-		labels__put_number(&tasks, (u32)head->pid, sizeof(u32));
-		labels__put_number(&tasks, (u32)head->tid, sizeof(u32));
+		labels__put_number(&tasks, (u32)owner->pid, sizeof(u32));
+		labels__put_number(&tasks, (u32)owner->tid, sizeof(u32));
 		tables->task_of_stack[i] = labels__add(&tasks);
 	}
-	labels__sort(&tasks, tables->task_of_stack, count);
+	labels__sort(&tasks);
+	labels__rank(&tasks, tables->task_of_stack, count);
 	tables->task_count = labels__count(&tasks);
 	labels__release(&tasks);
 
@@ -73,15 +74,15 @@ static u32 *find_tasks(struct builder *builder)
 	AUTO_FREE bool *is_done = xcalloc(tables->task_count + 1, sizeof(bool));
 
 	for (size_t i = 0; i < count; i++) {
-		const struct stack_head *head = profile__stack(profile, i).head;
+		const struct stack_owner *owner = &profile__stack(profile, i)->owner;
 		u32 task = tables->task_of_stack[i], *own = &tickets[task * MAX_TASK_LABELS];
 
 		if (is_done[task])
 			continue;
 		is_done[task] = true;
-		own[WORD_COMM] = builder->strings[head->comm];
-		own[WORD_PID] = kept & KEEP_PID ? add_id(&tables->strings, head->pid) : 0;
-		own[WORD_TID] = kept & KEEP_TID ? add_id(&tables->strings, head->tid) : 0;
+		own[WORD_COMM] = builder->strings[owner->comm];
+		own[WORD_PID] = kept & KEEP_PID ? add_id(&tables->strings, owner->pid) : 0;
+		own[WORD_TID] = kept & KEEP_TID ? add_id(&tables->strings, owner->tid) : 0;
 	}
 	return tickets;
 }
@@ -124,7 +125,8 @@ static void make_strings_and_tasks(struct builder *builder)
 
 	const u32 *task_tickets = find_tasks(builder);
 
-	labels__sort(strings, builder->strings, count);
+	labels__sort(strings);
+	labels__rank(strings, builder->strings, count);
 	for (size_t i = 0; i < event_count; i++)
 		builder->event_names[i] = strings->ranks[builder->event_names[i]];
 	for (size_t i = 0; i < WORDS; i++)
@@ -191,7 +193,8 @@ static void make_mappings(struct builder *builder)
 		labels__put_number(&keys, builder->strings[binary->build_id], sizeof(u32));
 		builder->mapping_of_binary[i] = labels__add(&keys);
 	}
-	labels__sort(&keys, builder->mapping_of_binary, count);
+	labels__sort(&keys);
+	labels__rank(&keys, builder->mapping_of_binary, count);
 	message->n_mappings = labels__count(&keys) - 1;
 	message->mappings = NEW_ARRAY(tables, message->n_mappings, Pprof__Mapping *);
 	for (size_t i = 1; i < count; i++) {
@@ -222,7 +225,7 @@ static void make_functions(struct builder *builder)
 {
 	struct pprof_tables *tables = builder->tables;
 	Pprof__Profile *message = &tables->message;
-	size_t count = arrlenu(builder->catalog->frames.entries);
+	size_t count = arrlenu(builder->catalog->frames);
 	struct labels keys = { 0 };
 
 	builder->function_of_frame = NEW_ARRAY(tables, count, u32);
@@ -236,7 +239,8 @@ static void make_functions(struct builder *builder)
 		labels__put_number(&keys, builder->strings[frame->file], sizeof(u32));
 		builder->function_of_frame[i] = labels__add(&keys);
 	}
-	labels__sort(&keys, builder->function_of_frame, count);
+	labels__sort(&keys);
+	labels__rank(&keys, builder->function_of_frame, count);
 	message->n_functions = labels__count(&keys);
 	message->functions = NEW_ARRAY(tables, message->n_functions, Pprof__Function *);
 	for (size_t i = 0; i < count; i++) {
@@ -290,13 +294,13 @@ static void place_in_mapping(struct builder *builder, Pprof__Location *location,
 static void describe_location(struct builder *builder, u32 id, struct location source)
 {
 	Pprof__Location *location = add_location(builder->tables, id, source.count);
-	const struct profile_frame *frame = catalog__frame(builder->catalog, source.frames[0]);
+	const struct profile_frame *frame = catalog__frame(builder->catalog, source.first);
 
 	for (size_t i = 0; frame->name && i < source.count; i++)
-		if (builder->function_of_frame[source.frames[i]])
+		if (builder->function_of_frame[source.first + i])
 			add_line(builder->tables, location,
-				 builder->function_of_frame[source.frames[i]],
-				 catalog__frame(builder->catalog, source.frames[i])->line);
+				 builder->function_of_frame[source.first + i],
+				 catalog__frame(builder->catalog, source.first + i)->line);
 	location->mapping_id = builder->mapping_of_binary[frame->binary];
 	location->address = frame->offset;
 	if (location->mapping_id)
@@ -307,7 +311,7 @@ static void make_locations(struct builder *builder)
 {
 	struct pprof_tables *tables = builder->tables;
 	Pprof__Profile *message = &tables->message;
-	size_t count = arrlenu(builder->catalog->locations.entries);
+	size_t count = arrlenu(builder->catalog->locations);
 	struct labels keys = { 0 };
 
 	tables->id_of_location = NEW_ARRAY(tables, count, u32);
@@ -317,18 +321,19 @@ static void make_locations(struct builder *builder)
 
 		for (size_t k = 0; k < location.count; k++) {
 			const struct profile_frame *frame =
-				catalog__frame(builder->catalog, location.frames[k]);
+				catalog__frame(builder->catalog, location.first + k);
 
 			labels__put_number(&keys, builder->mapping_of_binary[frame->binary],
 					   sizeof(u32));
 			labels__put_number(&keys, frame->offset, sizeof(u64));
-			labels__put_number(&keys, builder->function_of_frame[location.frames[k]],
+			labels__put_number(&keys, builder->function_of_frame[location.first + k],
 					   sizeof(u32));
 			labels__put_number(&keys, frame->line, sizeof(u32));
 		}
 		tables->id_of_location[i] = labels__add(&keys);
 	}
-	labels__sort(&keys, tables->id_of_location, count);
+	labels__sort(&keys);
+	labels__rank(&keys, tables->id_of_location, count);
 	message->n_locations = tables->truncated_id = labels__count(&keys);
 	message->locations = NEW_ARRAY(tables, message->n_locations, Pprof__Location *);
 	for (size_t i = 0; i < count; i++)

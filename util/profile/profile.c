@@ -12,8 +12,8 @@ struct collection {
 
 struct collector {
 	struct catalog_cache cache;
-	struct bytes_map stacks;
-	struct text key, text;
+	struct stack_table table;
+	struct text text;
 	u64 unweighed;
 };
 
@@ -32,7 +32,7 @@ void profile__release(struct profile *profile)
 	arrfree(profile->events);
 	bytes_map__release(&profile->event_keys);
 	u64_map__release(&profile->first_names);
-	bytes_map__release(&profile->stacks);
+	stack_table__release(&profile->table);
 }
 
 static bool add_event(void *context, const struct evsel *evsel,
@@ -115,64 +115,52 @@ static inline u32 sampled_location(struct collector *collector, const struct rep
 	return catalog_cache__location(&collector->cache, &frame, sample__cpumode(sample));
 }
 
-static inline void fill_head(struct replay_worker *worker, const struct replay_item *item,
-			     const struct sample *sample, const struct stack_totals *totals,
-			     struct stack_head *head)
+static inline void fill_owner(struct collector *collector, u64 kept, const struct replay_item *item,
+			      const struct sample *sample, struct profile_stack *stack)
 {
-	const struct collection *collection = worker->context;
-	const struct profile_options *options = collection->profile->options;
-	struct collector *collector = worker->state;
-	u64 kept = options->kept;
+	struct stack_owner *owner = &stack->owner;
 
 	if (kept & (KEEP_COMM | KEEP_PROCESS_NAME))
-		head->comm =
+		owner->comm =
 			catalog_cache__string(&collector->cache, item->note ?: item->thread->comm);
-	head->pid = kept & KEEP_PID ? sample->pid : 0;
-	head->tid = kept & KEEP_TID ? sample->tid : 0;
-	head->cpu = kept & KEEP_CPU ? sample->cpu : 0;
-	for (size_t i = 0; i < COST_COUNT; i++)
-		head->costs[i] = kept & KEEP_COST(i) ? totals->costs[i] : 0;
-	if (kept & KEEP_PLACE)
-		head->place = sampled_location(collector, item, sample);
-	if (kept & KEEP_TEXT) {
-		collector->text.length = 0;
-		options->describe(worker, item, sample, &collector->text);
-		head->text = catalog__add_string(collector->cache.catalog, collector->text.data,
-						 collector->text.length);
-	}
+	owner->pid = kept & KEEP_PID ? sample->pid : 0;
+	owner->tid = kept & KEEP_TID ? sample->tid : 0;
+	owner->cpu = kept & KEEP_CPU ? sample->cpu : 0;
+	for (size_t i = 0; unlikely(kept >= KEEP_COST(0)) && i < COST_COUNT; i++)
+		owner->costs[i] = kept & KEEP_COST(i) ? stack->totals.costs[i] : 0;
 }
 
-static inline void add_locations(struct collector *collector, const struct replay_item *item,
-				 const struct sample *sample)
+/* Returns the stack with its locations and text. */
+static inline struct profile_stack *start_stack(struct replay_worker *worker, u64 kept,
+						const struct replay_item *item,
+						const struct sample *sample)
 {
-	struct stack stack = { 0 };
+	const struct collection *collection = worker->context;
+	struct collector *collector = worker->state;
+	struct stack frames = { 0 };
 
-	if (evsel__has_stacks(item->record_evsel))
-		stack = resolver__stack(collector->cache.resolver, item->thread, item->record_evsel,
-					sample);
+	collector->text.length = 0;
+	if (kept & KEEP_TEXT)
+		collection->profile->options->describe(worker, item, sample, &collector->text);
+	if (kept & KEEP_FRAMES && evsel__has_stacks(item->record_evsel))
+		frames =
+			resolver__stack(worker->resolver, item->thread, item->record_evsel, sample);
 
-	u32 *locations = (u32 *)text__reserve(&collector->key, (stack.count + 1) * sizeof(u32));
+	struct profile_stack *stack = stack_table__start(
+		&collector->table, frames.count ?: !!(kept & KEEP_FRAMES), collector->text.length);
 
-	for (size_t i = 0; i < stack.count; i++)
-		locations[i] =
-			catalog_cache__location(&collector->cache, &stack.frames[i],
+	for (size_t i = 0; i < frames.count; i++)
+		stack->locations[i] =
+			catalog_cache__location(&collector->cache, &frames.frames[i],
 						i ? CPUMODE_UNKNOWN : sample__cpumode(sample));
-	if (!stack.count)
-		locations[stack.count++] = sampled_location(collector, item, sample);
-	if (stack.is_cut)
-		((struct stack_head *)collector->key.data)->flags |= STACK_CUT;
-	collector->key.length += stack.count * sizeof(u32);
-}
-
-static inline void count(struct bytes_map *stacks, const void *key, size_t size,
-			 const struct stack_totals *totals)
-{
-	struct bytes_map_entry *entry = bytes_map__intern(stacks, key, size);
-
-	if (entry->value)
-		stack_totals__add(entry->value, totals);
-	else
-		entry->value = arena__copy(&stacks->arena, totals, sizeof(*totals));
+	if (frames.count < stack->depth)
+		stack->locations[0] = sampled_location(collector, item, sample);
+	if (kept & KEEP_PLACE)
+		stack->place = sampled_location(collector, item, sample);
+	if (stack->text_length)
+		memcpy(&stack->locations[stack->depth], collector->text.data, stack->text_length);
+	stack->flags = frames.is_cut ? STACK_CUT : 0;
+	return stack;
 }
 
 static void take_sample(struct replay_worker *worker, const struct replay_item *item,
@@ -180,63 +168,48 @@ static void take_sample(struct replay_worker *worker, const struct replay_item *
 {
 	const struct collection *collection = worker->context;
 	const struct weighing *weighing = &collection->scales.by_evsel[item->evsel->index];
+	bool is_hidden = item->note == &hidden_note;
+	u64 kept = is_hidden ? 0 : collection->profile->options->kept, weight;
 	struct collector *collector = worker->state;
-	struct stack_totals totals = {
-		.samples = 1,
-		.costs = { sample->weight, sample->latencies[0], sample->latencies[1] },
-	};
 
-	if (!weigh(collector, weighing, item, sample, &totals.weight))
+	if (!weigh(collector, weighing, item, sample, &weight))
 		return;
 	collector->cache.catalog = &collection->profile->catalog;
 	collector->cache.resolver = worker->resolver;
-	collector->key.length = 0;
 
-	struct stack_head *head = (void *)text__reserve(&collector->key, sizeof(*head));
+	struct profile_stack *stack = start_stack(worker, kept, item, sample);
 
-	*head = (struct stack_head){ .event = weighing->event, .flags = collection->flags };
-	collector->key.length = sizeof(*head);
-	if (item->note == &hidden_note) {
-		head->flags |= STACK_HIDDEN;
-	} else {
-		fill_head(worker, item, sample, &totals, head);
-		if (collection->profile->options->kept & KEEP_FRAMES)
-			add_locations(collector, item, sample);
-	}
-	count(&collector->stacks, collector->key.data, collector->key.length, &totals);
+	stack->totals = (struct stack_totals){
+		weight, 1, { sample->weight, sample->latencies[0], sample->latencies[1] }
+	};
+	stack->flags |= collection->flags | (is_hidden ? STACK_HIDDEN : 0);
+	stack->owner.event = weighing->event;
+	fill_owner(collector, kept, item, sample, stack);
+	stack_table__add(&collector->table);
 }
 
-static void add_to_event(struct profile *profile, const struct stack_head *head,
-			 const struct stack_totals *totals)
+static void add_to_event(struct profile *profile, const struct profile_stack *stack)
 {
-	struct profile_event *event = &profile->events[head->event];
-	bool is_base = head->flags & STACK_BASE;
+	struct profile_event *event = &profile->events[stack->owner.event];
+	bool is_base = stack->flags & STACK_BASE;
 	u64 *weight = is_base ? &event->base_weight : &event->weight;
 
-	event->overflows |= __builtin_add_overflow(*weight, totals->weight, weight);
+	event->overflows |= __builtin_add_overflow(*weight, stack->totals.weight, weight);
 	event->overflows |= *weight > INT64_MAX;
-	*(is_base ? &event->base_samples : &event->samples) += totals->samples;
+	*(is_base ? &event->base_samples : &event->samples) += stack->totals.samples;
 }
 
 static void finish_worker(struct replay_worker *worker)
 {
 	struct collection *collection = worker->context;
 	struct collector *collector = worker->state;
-	struct profile *profile = collection->profile;
-	bool is_first = !profile->stacks.entries;
 
-	array_for_each(entry, collector->stacks.entries) {
-		add_to_event(profile, (const void *)(*entry)->key, (*entry)->value);
-		if (!is_first)
-			count(&profile->stacks, (*entry)->key, (*entry)->size, (*entry)->value);
-	}
-	if (is_first)
-		profile->stacks = collector->stacks;
-	else
-		bytes_map__release(&collector->stacks);
+	stack_table__flush(&collector->table);
+	array_for_each(stack, collector->table.stacks)
+		add_to_event(collection->profile, *stack);
+	stack_table__merge(&collection->profile->table, &collector->table);
 	collection->unweighed += collector->unweighed;
 	catalog_cache__release(&collector->cache);
-	text__release(&collector->key);
 	text__release(&collector->text);
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/profile/catalog.h"
+#include "util/profile/stack_table.h"
 #include "util/replay/replay.h"
 
 /* What tells samples apart, besides their event. The rest of a stack is left zero. */
@@ -18,9 +19,6 @@
 #define KEEP_CPU BIT(6)
 #define KEEP_TEXT BIT(7)
 #define KEEP_COST(index) BIT(8 + (index))
-
-/* A sample's weight field, and the architecture's two latencies. */
-#define COST_COUNT 3
 
 struct profile_options {
 	u64 kept;
@@ -36,30 +34,6 @@ struct profile_options {
 	/* Writes what KEEP_TEXT keeps. */
 	void (*describe)(struct replay_worker *worker, const struct replay_item *item,
 			 const struct sample *sample, struct text *out);
-};
-
-#define STACK_CUT BIT(0)
-#define STACK_HIDDEN BIT(1) /* see profile_options.shown */
-#define STACK_BASE BIT(2)   /* from the recording that the others are compared with */
-
-struct stack_head {
-	u64 costs[COST_COUNT];
-	u32 event, flags;
-	u32 comm, text; /* strings */
-	s32 pid, tid, cpu;
-	u32 place; /* the location of the sampled address */
-};
-
-struct stack_totals {
-	u64 weight, samples;
-	u64 costs[COST_COUNT];
-};
-
-struct profile_stack {
-	const struct stack_head *head;
-	const u32 *locations; /* innermost first; with KEEP_FRAMES, at least one */
-	size_t depth;
-	const struct stack_totals *totals;
 };
 
 enum weight_unit {
@@ -84,7 +58,7 @@ struct profile {
 	struct catalog catalog;
 	struct profile_event *events; /* array, in the order of the recordings */
 	struct bytes_map event_keys;
-	struct bytes_map stacks;
+	struct stack_table table;
 	struct u64_map first_names; /* see profile__settled_comm() */
 	u32 recordings;
 	/* On the wall clock, and the longest recording's; 0 if the headers do not say. */
@@ -105,23 +79,12 @@ static inline u32 profile__settled_comm(const struct profile *profile, u32 comm)
 
 static inline size_t profile__stack_count(const struct profile *profile)
 {
-	return arrlenu(profile->stacks.entries);
+	return arrlenu(profile->table.stacks);
 }
 
-static inline struct profile_stack profile__stack(const struct profile *profile, size_t index)
+/* With KEEP_FRAMES, a stack that is not hidden has at least one location. */
+static inline const struct profile_stack *profile__stack(const struct profile *profile,
+							 size_t index)
 {
-	const struct bytes_map_entry *entry = profile->stacks.entries[index];
-	const struct stack_head *head = (const void *)entry->key;
-
-	return (struct profile_stack){ head, (const u32 *)(head + 1),
-				       (entry->size - sizeof(*head)) / sizeof(u32), entry->value };
-}
-
-static inline void stack_totals__add(struct stack_totals *sum, const struct stack_totals *more)
-{
-	if (unlikely(__builtin_add_overflow(sum->weight, more->weight, &sum->weight)))
-		sum->weight = UINT64_MAX;
-	sum->samples += more->samples;
-	for (size_t i = 0; i < COST_COUNT; i++)
-		sum->costs[i] += more->costs[i];
+	return profile->table.stacks[index];
 }

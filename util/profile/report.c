@@ -3,6 +3,7 @@
 #include "util/base/escape.h"
 #include "util/profile/events.h"
 #include "util/profile/layout.h"
+#include "util/profile/row_order.h"
 
 #define ROWS_PER_PIECE 512
 #define UNRESOLVED_DSO_WIDTH 16
@@ -29,25 +30,6 @@ struct table {
 	size_t *piece_starts; /* array, with the end */
 };
 
-static int compare_rows(const void *left, const void *right, void *context)
-{
-	const struct report *report = context;
-	const struct row *a = &report->rows.all[*(const u32 *)left];
-	const struct row *b = &report->rows.all[*(const u32 *)right];
-	int order = COMPARE(a->task.event, b->task.event);
-
-	for (size_t i = 0; !order && i < arrlenu(report->layout.order); i++) {
-		const struct column *column = report->layout.order[i];
-
-		order = column__compare(column, &report->profile.catalog, a, b);
-		/* Rows of one weight are likely one chain: keep them in its order. */
-		if (!order && column->kind == COLUMN_CHILDREN && report->graph.style != GRAPH_NONE)
-			order = COMPARE(b->longest_chain, a->longest_chain) *
-				(report->graph.order == ORDER_CALLER ? 1 : -1);
-	}
-	return order;
-}
-
 static void arrange_rows(struct report *report)
 {
 	const struct layout *layout = &report->layout;
@@ -70,13 +52,13 @@ static void arrange_rows(struct report *report)
 		const struct row *row = &report->rows.all[i];
 
 		is_shown[i] = percent_of(row->children_weight,
-					 report->profile.events[row->task.event].weight) >=
+					 report->profile.events[row->task->owner.event].weight) >=
 			      report->options->least_percent;
 		if (is_shown[i])
 			arrput(report->order, i);
 	}
-	if (report->order)
-		qsort_r(report->order, arrlenu(report->order), sizeof(u32), compare_rows, report);
+	row_order__sort(report->order, &report->rows, layout->order,
+			report->graph.style != GRAPH_NONE);
 	call_graphs__init(&report->graphs, &report->graph, &report->rows, is_shown);
 }
 
@@ -106,7 +88,7 @@ static void measure(struct table *table)
 			column__print(*column, &table->context, row, &cell);
 			width = MAX(width, cell.length);
 			if ((*column)->kind == COLUMN_DSO && report->rows.keys.symbol &&
-			    !row->place.name)
+			    !row->place->name)
 				width = MAX(width, UNRESOLVED_DSO_WIDTH);
 		}
 		arrput(table->widths, width);
@@ -268,7 +250,7 @@ static bool write_tables(const struct report *report, const struct destination *
 		};
 
 		for (; next < arrlenu(report->order) &&
-		       report->rows.all[report->order[next]].task.event == event;
+		       report->rows.all[report->order[next]].task->owner.event == event;
 		     next++)
 			table.count++;
 		if (profile->events[event].samples &&

@@ -65,13 +65,12 @@ static u32 find_row(struct rows *rows, u32 task, u32 place)
 {
 	u64 key = (u64)task << 32 | place;
 	uintptr_t known = (uintptr_t)u64_map__get(&rows->by_key, key);
-	struct row row = { 0 };
 
 	if (known)
 		return known - 1;
-	memcpy(&row.task, rows->tasks.entries[task - 1]->key, sizeof(row.task));
-	memcpy(&row.place, rows->places.entries[place - 1]->key, sizeof(row.place));
-	arrput(rows->all, row);
+	arrput(rows->all,
+	       ((struct row){ .task = (const void *)rows->tasks.entries[task - 1]->key,
+			      .place = (const void *)rows->places.entries[place - 1]->key }));
 	u64_map__put(&rows->by_key, key, (void *)(uintptr_t)arrlenu(rows->all));
 	return arrlenu(rows->all) - 1;
 }
@@ -99,7 +98,7 @@ static const struct profile_frame *sampled_frame(const struct profile *profile, 
 	struct location location = catalog__location(&profile->catalog, place);
 
 	return catalog__frame(&profile->catalog,
-			      location.frames[innermost ? 0 : location.count - 1]);
+			      location.first + (innermost ? 0 : location.count - 1));
 }
 
 static void list_frames(struct rows *rows, const struct profile_stack *stack)
@@ -114,24 +113,30 @@ static void list_frames(struct rows *rows, const struct profile_stack *stack)
 		u32 *frames = arraddnptr(rows->frames, location.count);
 
 		for (size_t k = 0; k < location.count; k++)
-			frames[k] = location.frames[reverses ? location.count - 1 - k : k];
+			frames[k] = location.first + (reverses ? location.count - 1 - k : k);
 	}
+}
+
+static u32 task_of(struct rows *rows, const struct profile_stack *stack)
+{
+	struct row_task task = { .owner = stack->owner };
+
+	task.owner.comm = profile__settled_comm(rows->profile, task.owner.comm);
+	if (stack->text_length)
+		task.text = catalog__add_string(&rows->profile->catalog, profile_stack__text(stack),
+						stack->text_length);
+	return bytes_map__intern(&rows->tasks, &task, sizeof(task))->index + 1;
 }
 
 void rows__visit(struct rows *rows, const struct profile_stack *stack)
 {
 	const struct profile *profile = rows->profile;
-	struct stack_head head = *stack->head;
-	struct frame_memo *own = &rows->of_location[head.place];
+	struct frame_memo *own = &rows->of_location[stack->place];
+	u32 task = task_of(rows, stack);
 
 	if (!own->place)
-		own->place = place_of(rows, sampled_frame(profile, head.place, false),
-				      sampled_frame(profile, head.place, true));
-	head.flags = head.place = 0;
-	head.comm = profile__settled_comm(profile, head.comm);
-
-	u32 task = bytes_map__intern(&rows->tasks, &head, sizeof(head))->index + 1;
-
+		own->place = place_of(rows, sampled_frame(profile, stack->place, false),
+				      sampled_frame(profile, stack->place, true));
 	rows->visits++;
 	array_clear(rows->hits);
 	hit(rows, own, task, 0);
@@ -151,14 +156,14 @@ void rows__visit(struct rows *rows, const struct profile_stack *stack)
 
 static void add_stack(struct rows *rows, const struct profile_stack *stack)
 {
-	enum frame_kind kind = sampled_frame(rows->profile, stack->head->place, false)->kind;
-	u64 weight = stack->totals->weight;
+	enum frame_kind kind = sampled_frame(rows->profile, stack->place, false)->kind;
+	u64 weight = stack->totals.weight;
 
 	rows__visit(rows, stack);
 
 	struct row *own = &rows->all[rows->hits[0].row];
 
-	stack_totals__add(&own->own, stack->totals);
+	stack_totals__add(&own->own, &stack->totals);
 	own->kernel_weight += kind == FRAME_KERNEL ? weight : 0;
 	own->user_weight += kind == FRAME_USER || kind == FRAME_JIT ? weight : 0;
 	array_for_each(hit, rows->hits) {
@@ -176,16 +181,14 @@ void rows__gather(struct rows *rows, struct profile *profile, const struct row_k
 	*rows = (struct rows){
 		.profile = profile,
 		.keys = *keys,
-		.of_frame =
-			xcalloc(arrlenu(catalog->frames.entries) + 1, sizeof(struct frame_memo)),
-		.of_location =
-			xcalloc(arrlenu(catalog->locations.entries) + 1, sizeof(struct frame_memo)),
+		.of_frame = xcalloc(arrlenu(catalog->frames) + 1, sizeof(struct frame_memo)),
+		.of_location = xcalloc(arrlenu(catalog->locations) + 1, sizeof(struct frame_memo)),
 	};
 	for (size_t i = 0; i < profile__stack_count(profile); i++) {
-		struct profile_stack stack = profile__stack(profile, i);
+		const struct profile_stack *stack = profile__stack(profile, i);
 
-		if (!(stack.head->flags & STACK_HIDDEN))
-			add_stack(rows, &stack);
+		if (!(stack->flags & STACK_HIDDEN))
+			add_stack(rows, stack);
 	}
 }
 

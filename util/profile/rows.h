@@ -10,9 +10,15 @@ struct row_place {
 	u32 kind, is_inlined;
 };
 
+struct row_task {
+	struct stack_owner owner;
+	u32 text; /* a string */
+	u32 unused;
+};
+
 struct row {
-	struct stack_head task; /* without flags and place */
-	struct row_place place;
+	const struct row_task *task;
+	const struct row_place *place;
 	struct stack_totals own;
 	u64 children_weight; /* of the samples that have the row anywhere in their stack */
 	u64 kernel_weight, user_weight;
