@@ -137,12 +137,11 @@ static u64 least_weight(const struct call_graphs *graphs, const struct row *row)
 	return least < 0x1p64 ? (u64)least : UINT64_MAX;
 }
 
-static void add_stack(struct call_graphs *graphs, struct rows *rows,
+static void add_stack(struct call_graphs *graphs, const struct rows *rows,
 		      const struct profile_stack *stack, const bool *has_graph)
 {
 	bool is_needed = false;
 
-	rows__visit(rows, stack);
 	array_for_each(hit, rows->hits) {
 		if (!has_graph[hit->row])
 			continue;
@@ -182,9 +181,9 @@ void call_graphs__init(struct call_graphs *graphs, const struct graph_options *o
 			       profile->events[rows->all[i].task->owner.event].has_stacks &&
 			       rows->all[i].children_weight >= least_weight(graphs, &rows->all[i]);
 	for (size_t i = 0; i < profile__stack_count(profile); i++) {
-		const struct profile_stack *stack = profile__stack(profile, i);
+		const struct profile_stack *stack = rows__visit(rows, i);
 
-		if (!(stack->flags & STACK_HIDDEN))
+		if (stack)
 			add_stack(graphs, rows, stack, has_graph);
 	}
 	labels__sort(&graphs->names);

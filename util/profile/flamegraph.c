@@ -277,8 +277,22 @@ static void put_controls(struct text *out)
 		"<text id=\"matched\" class=\"note end\" x=\"-220\" y=\"22\"/>\n"
 		"<foreignObject x=\"-210\" y=\"6\" width=\"200\" height=\"24\">"
 		"<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" placeholder=\"Search (text or regex)\"/>"
-		"</foreignObject>\n</svg>\n"
-		"<text id=\"details\" x=\"10\" y=\"100%\" dy=\"-10\"/>\n");
+		"</foreignObject>\n</svg>\n");
+}
+
+/* The script keeps both in view, over the frames. */
+static void put_header_and_footer(const struct graph *graph, struct text *out)
+{
+	text__printf(out,
+		     "<g id=\"header\"><rect class=\"paper\" width=\"100%%\" height=\"%d\"/>\n",
+		     SPACE_ABOVE - 4);
+	put_summary(graph, out);
+	put_controls(out);
+	text__printf(
+		out,
+		"</g>\n<g id=\"footer\"><rect class=\"paper\" y=\"-%d\" width=\"100%%\" height=\"%d\"/>"
+		"<text id=\"details\" x=\"%d\" y=\"-8\"/></g>\n",
+		SPACE_BELOW - 4, SPACE_BELOW - 4, MARGIN);
 }
 
 static void put_data(const struct graph *graph, struct text *out)
@@ -312,13 +326,12 @@ static void put_graph(const struct graph *graph, struct text *out)
 	text__string(out, "\">\n<style>\n");
 	text__append(out, style, sizeof(style));
 	text__string(out, "</style>\n");
-	put_summary(graph, out);
-	put_controls(out);
 	text__string(out, "<g id=\"frames\">\n");
 	array_for_each(box, graph->boxes)
 		if (box->weight >= graph->least_drawn)
 			put_box(graph, box, out);
 	text__string(out, "</g>\n");
+	put_header_and_footer(graph, out);
 	put_data(graph, out);
 	text__string(out, "<script><![CDATA[\n");
 	text__append(out, script, sizeof(script));

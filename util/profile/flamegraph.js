@@ -104,6 +104,13 @@ function draw() {
   byId("reset").classList.toggle("hidden", !zoomed);
   svg.setAttribute("height", height);
   if (!setting("hangs")) scrollBy(0, growth);
+  keepBarsInView();
+}
+
+function keepBarsInView() {
+  const foot = Math.min(scrollY + innerHeight, svg.getAttribute("height"));
+  byId("header").setAttribute("transform", `translate(0 ${scrollY})`);
+  byId("footer").setAttribute("transform", `translate(0 ${foot})`);
 }
 
 function zoom(index) {
@@ -146,6 +153,7 @@ svg.addEventListener("mouseover", (event) => {
 byId("reset").addEventListener("click", () => zoom(0));
 byId("search").addEventListener("input", (event) => search(event.target.value));
 addEventListener("resize", draw);
+addEventListener("scroll", keepBarsInView);
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     byId("search").value = "";
@@ -160,3 +168,6 @@ addEventListener("keydown", (event) => {
 byId("controls").classList.remove("hidden");
 byId("search").value = new URLSearchParams(location.search).get("s") ?? "";
 search(byId("search").value);
+// A few deep stacks would leave the first screen nearly empty.
+if (!setting("hangs")) scrollTo(0, firstHeight);
+keepBarsInView();

@@ -162,7 +162,12 @@ static void make_sample_types(struct builder *builder)
 		type->unit = builder->words[unit == UNIT_NANOSECONDS ? WORD_NANOSECONDS
 					    : is_bytes		     ? WORD_BYTES
 								     : WORD_COUNT];
-		message->default_sample_type = message->default_sample_type ?: type->type;
+		if (!message->n_sample_types) {
+			message->default_sample_type = type->type;
+			message->period_type = type;
+			message->period =
+				profile->events[i].weight / MAX(profile->events[i].samples, 1);
+		}
 		tables->value_of_event[i] = message->n_sample_types;
 		message->sample_types[message->n_sample_types++] = type;
 	}

@@ -7,6 +7,7 @@
 
 #define ROWS_PER_PIECE 512
 #define UNRESOLVED_DSO_WIDTH 16
+#define PREFETCH_DISTANCE 8
 
 struct report {
 	const struct report_options *options;
@@ -70,29 +71,51 @@ static void put_title(const struct report *report, const struct column *column, 
 		column__title(column, report->replay->session->arch, out);
 }
 
-static void measure(struct table *table)
+/* Sorted rows lie all over memory. */
+static const struct row *row_at(const struct table *table, size_t index)
+{
+	const struct row *all = table->report->rows.all;
+
+	if (table->count - index > 2 * PREFETCH_DISTANCE) {
+		const struct row *far = &all[table->rows[index + 2 * PREFETCH_DISTANCE]];
+		const struct row *near = &all[table->rows[index + PREFETCH_DISTANCE]];
+
+		__builtin_prefetch(far);
+		__builtin_prefetch(&far->children_weight);
+		__builtin_prefetch(near->place);
+		__builtin_prefetch(&near->task->text);
+	}
+	return &all[table->rows[index]];
+}
+
+static void widen(struct table *table, const struct row *row, struct text *cell)
 {
 	const struct report *report = table->report;
+
+	for (size_t i = 0; i < arrlenu(table->widths); i++) {
+		const struct column *column = report->layout.shown[i];
+
+		if (column->kind < COLUMN_SAMPLES)
+			continue;
+		cell->length = 0;
+		column__print(column, &table->context, row, cell);
+		table->widths[i] = MAX(table->widths[i], cell->length);
+		if (column->kind == COLUMN_DSO && report->rows.keys.symbol && !row->place->name)
+			table->widths[i] = MAX(table->widths[i], UNRESOLVED_DSO_WIDTH);
+	}
+}
+
+static void measure(struct table *table)
+{
 	AUTO_TEXT struct text cell = { 0 };
 
-	array_for_each(column, report->layout.shown) {
+	array_for_each(column, table->report->layout.shown) {
 		cell.length = 0;
-		put_title(report, *column, &cell);
-
-		size_t width = MAX(cell.length, (*column)->width);
-
-		for (size_t i = 0; (*column)->kind >= COLUMN_SAMPLES && i < table->count; i++) {
-			const struct row *row = &report->rows.all[table->rows[i]];
-
-			cell.length = 0;
-			column__print(*column, &table->context, row, &cell);
-			width = MAX(width, cell.length);
-			if ((*column)->kind == COLUMN_DSO && report->rows.keys.symbol &&
-			    !row->place->name)
-				width = MAX(width, UNRESOLVED_DSO_WIDTH);
-		}
-		arrput(table->widths, width);
+		put_title(table->report, *column, &cell);
+		arrput(table->widths, MAX(cell.length, (*column)->width));
 	}
+	for (size_t i = 0; i < table->count; i++)
+		widen(table, row_at(table, i), &cell);
 }
 
 /* A name that holds the separator would add a column. */
@@ -182,7 +205,7 @@ static void put_rows(const void *context, size_t piece, void *memory, struct tex
 	struct scratch *scratch = memory;
 
 	for (size_t i = table->piece_starts[piece]; i < table->piece_starts[piece + 1]; i++) {
-		put_line(table, &report->rows.all[table->rows[i]], &scratch->cell, out);
+		put_line(table, row_at(table, i), &scratch->cell, out);
 		call_graphs__print(&report->graphs, table->rows[i], starts_with_symbol,
 				   &scratch->tree, out);
 	}

@@ -1,5 +1,7 @@
 #include "util/profile/rows.h"
 
+#define PREFETCH_DISTANCE 8
+
 /* A frame's place, and the row that it had for the last task. Zero stands for none. */
 struct frame_memo {
 	u32 place, task, row;
@@ -128,9 +130,33 @@ static u32 task_of(struct rows *rows, const struct profile_stack *stack)
 	return bytes_map__intern(&rows->tasks, &task, sizeof(task))->index + 1;
 }
 
-void rows__visit(struct rows *rows, const struct profile_stack *stack)
+/* Without symbols, nearly every stack has an address of its own. */
+static void prefetch_ahead(const struct rows *rows, size_t index)
 {
 	const struct profile *profile = rows->profile;
+
+	if (profile__stack_count(profile) - index <= 3 * PREFETCH_DISTANCE)
+		return;
+	__builtin_prefetch(&profile__stack(profile, index + 3 * PREFETCH_DISTANCE)->place);
+
+	const struct profile_stack *far = profile__stack(profile, index + 2 * PREFETCH_DISTANCE);
+	const struct profile_stack *near = profile__stack(profile, index + PREFETCH_DISTANCE);
+	const struct frame_memo *memo = &rows->of_location[near->place];
+
+	__builtin_prefetch(&rows->of_location[far->place]);
+	if (memo->task)
+		__builtin_prefetch(&rows->all[memo->row].last_visit);
+}
+
+const struct profile_stack *rows__visit(struct rows *rows, size_t index)
+{
+	const struct profile *profile = rows->profile;
+	const struct profile_stack *stack = profile__stack(profile, index);
+
+	prefetch_ahead(rows, index);
+	if (stack->flags & STACK_HIDDEN)
+		return NULL;
+
 	struct frame_memo *own = &rows->of_location[stack->place];
 	u32 task = task_of(rows, stack);
 
@@ -152,15 +178,13 @@ void rows__visit(struct rows *rows, const struct profile_stack *stack)
 		}
 		hit(rows, memo, task, i);
 	}
+	return stack;
 }
 
 static void add_stack(struct rows *rows, const struct profile_stack *stack)
 {
 	enum frame_kind kind = sampled_frame(rows->profile, stack->place, false)->kind;
 	u64 weight = stack->totals.weight;
-
-	rows__visit(rows, stack);
-
 	struct row *own = &rows->all[rows->hits[0].row];
 
 	stack_totals__add(&own->own, &stack->totals);
@@ -185,9 +209,9 @@ void rows__gather(struct rows *rows, struct profile *profile, const struct row_k
 		.of_location = xcalloc(arrlenu(catalog->locations) + 1, sizeof(struct frame_memo)),
 	};
 	for (size_t i = 0; i < profile__stack_count(profile); i++) {
-		const struct profile_stack *stack = profile__stack(profile, i);
+		const struct profile_stack *stack = rows__visit(rows, i);
 
-		if (!(stack->flags & STACK_HIDDEN))
+		if (stack)
 			add_stack(rows, stack);
 	}
 }

@@ -55,8 +55,11 @@ struct rows {
 void rows__gather(struct rows *rows, struct profile *profile, const struct row_keys *keys);
 void rows__release(struct rows *rows);
 
-/* Fills rows->frames and rows->hits. The first hit is the stack's own row, at position 0. */
-void rows__visit(struct rows *rows, const struct profile_stack *stack);
+/*
+ * Fills rows->frames and rows->hits for a stack of the profile, and returns it, or NULL if it is
+ * hidden. The first hit is the stack's own row, at position 0. Go through them in order.
+ */
+const struct profile_stack *rows__visit(struct rows *rows, size_t index);
 
 /* "file.c:12", or what perf puts in its place. */
 void frame__source_line(const struct catalog *catalog, const struct profile_frame *frame,
