@@ -28,6 +28,11 @@ struct arch_plt {
 	unsigned int (*words_pushed)(u64 offset);
 };
 
+/* The relocations in a kernel module's DWARF. Both are 0 if it needs others too. */
+struct arch_relocations {
+	u32 absolute_32, absolute_64;
+};
+
 /* Unwinding names a register by its bit in a sample's register mask. */
 #define NO_REGISTER 64
 
@@ -79,6 +84,7 @@ struct arch {
 	const char *register_names[64]; /* by bit of a register mask; NULL if unknown */
 	struct arch_symbols symbols;
 	struct arch_plt plt;
+	struct arch_relocations relocations;
 	const struct arch_abi *abi, *abi_32; /* of 64-bit and of 32-bit tasks; may be NULL */
 	enum chain_flaw chain_flaw;
 };

@@ -41,6 +41,7 @@ const struct arch arch_arm64 = {
 			    "x27", "x28", "x29", "lr",	"sp",  "pc",  [46] = "vg" },
 	.symbols = { .mapping_letters = "adtx" },
 	.plt = { .header_size = 32, .entry_size = 16 },
+	.relocations = { R_AARCH64_ABS32, R_AARCH64_ABS64 },
 	.abi = &abi_64,
 	.abi_32 = &abi_32,
 	.chain_flaw = CHAIN_OMITS_LINK,

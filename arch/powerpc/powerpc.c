@@ -41,6 +41,7 @@ const struct arch arch_powerpc = {
 			    "mmcr3", "sier2", "sier3",	 "pmc1", "pmc2",  "pmc3",  "pmc4",  "pmc5",
 			    "pmc6",  "sdar",  "siar" },
 	.symbols = { .has_descriptors = true },
+	.relocations = { R_PPC64_ADDR32, R_PPC64_ADDR64 },
 	.abi = &abi_64,
 	.abi_32 = &abi_32,
 	.chain_flaw = CHAIN_ADDS_LINK,

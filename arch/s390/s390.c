@@ -44,5 +44,6 @@ const struct arch arch_s390 = {
 			    "R9",   "R10",  "R11",  "R12",  "R13",  "R14",  "R15", "FP0", "FP1",
 			    "FP2",  "FP3",  "FP4",  "FP5",  "FP6",  "FP7",  "FP8", "FP9", "FP10",
 			    "FP11", "FP12", "FP13", "FP14", "FP15", "MASK", "PC" },
+	.relocations = { R_390_32, R_390_64 },
 	.abi = &abi,
 };

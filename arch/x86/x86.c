@@ -121,6 +121,7 @@ const struct arch arch_x86 = {
 	.plt = { .in_slot_order = true,
 		 .slot_of_stub = slot_of_stub,
 		 .words_pushed = words_pushed },
+	.relocations = { R_X86_64_32, R_X86_64_64 },
 	.abi = &abi_64,
 	.abi_32 = &abi_32,
 };

@@ -339,6 +339,13 @@ def test_jit_code_unwinds_by_its_own_rules_or_by_frame_pointers(perfdig, tmp_pat
     assert names(last_stack(perfdig, recording)) == ["described", "chained", "top"]
 
 
+@pytest.mark.parametrize("costly", [saved(10**8, -8), b"\x0a" * 100])
+def test_rules_that_would_exhaust_memory_are_not_used(perfdig, costly):
+    code = Foreign(AARCH64, "aarch64", 31, 30, cfa(31, 0) + costly)
+    registers = {30: code.busy, 31: STACK, 32: code.leaf}
+    assert code.names(perfdig, registers, {0: 1}, ip=code.leaf) == ["leaf"]
+
+
 def test_rules_that_make_no_progress_end_the_walk(perfdig):
     code = Foreign(AARCH64, "aarch64", 31, 30, cfa(31, 0))
     registers = {30: code.busy, 31: STACK, 32: code.leaf}

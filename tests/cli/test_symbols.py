@@ -19,8 +19,8 @@ from binaries import (
     Elf,
     Jitdump,
 )
-from perfdata import KERNEL, OSRELEASE, Event, Recording, zstd_compress
-from programs import made_here
+from perfdata import CONTEXT_KERNEL, KERNEL, OSRELEASE, Event, Recording, zstd_compress
+from programs import build_id_of, made_here, run
 
 ID, OTHER_ID = bytes(range(1, 21)), bytes(range(2, 22))
 ID_PATH = f".build-id/{ID.hex()[:2]}/{ID.hex()[2:]}"
@@ -231,6 +231,31 @@ def test_a_module_is_laid_out_as_the_kernel_does(perfdig, tmp_path, pack):
     path = write(tmp_path / "m.ko", pack(module.image()))
     for at, name in (4, "hot"), (0x1004, "cold"):
         assert named(perfdig, module_recording(path, at=at, build_id=ID)) == [name]
+
+
+@pytest.mark.parametrize("flags", ["-gdwarf-4", "-gdwarf-5 -gz"])
+def test_a_module_has_inline_frames_and_lines(perfdig, tmp_path, flags):
+    source = """volatile int sum;
+__attribute__((section(".init.text"))) void init(void) { sum = 1; }
+static inline void inner(void) { for (;;) sum++; }
+void outer(void) { inner(); }"""
+    write(tmp_path / "m.c", source)
+    run(tmp_path, "gcc", "-O2", "-c", *flags.split(), "m.c")
+    run(tmp_path, "ld", "-r", "--build-id", "m.o", "-o", "m.ko")
+    recording = Recording(Event(fields="ip tid time callchain"))
+    path = tmp_path / "m.ko"
+    recording.mmap(path, MODULE_START, 0x1000, pid=-1, misc=KERNEL, build_id=build_id_of(path))
+    recording.sample(ip=MODULE_START + 8, misc=KERNEL, callchain=[CONTEXT_KERNEL, MODULE_START + 8])
+    lines = perfdig("script", "-F", "ip,sym,srcline", on=recording).lines
+    place = f"{MODULE_START + 8:x}"
+    assert lines == [f"{place} inner", "m.c:3 (inlined)", f"{place} outer", "m.c:4"]
+
+
+def test_a_neighbours_kcore_folder_is_not_used(perfdig, tmp_path):
+    write(tmp_path / "kcore_dir/kallsyms", KALLSYMS)
+    assert named(perfdig, kernel_recording(build_id=ID)) == ["[unknown]"]
+    write(tmp_path / "kcore_dir/kallsyms", KALLSYMS.replace("ffffffff81", "ffffffff9a"))
+    assert named(perfdig, kernel_recording(build_id=ID)) == ["schedule"]
 
 
 def test_the_last_entry_of_a_perf_map_wins(perfdig, tmp_path):

@@ -8,13 +8,13 @@ SOURCE = b"int g(int); static int h(int x) { return g(x) + 1; } int f(int x) { r
 FLAGS = "-O2 -shared -fPIC -nostdlib -Wl,-z,noseparate-code,-z,norelro -x c -"
 
 
-def compiled(debug_flags: str) -> bytes:
+def compiled(flags: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        command = f"gcc {debug_flags} {FLAGS} -o seed".split()
+        command = f"gcc {flags} {FLAGS} -o seed".split()
         subprocess.run(command, input=SOURCE, cwd=folder, check=True)
         return Path(folder, "seed").read_bytes()
 
 
 def seeds() -> list[bytes]:
     written = Elf(big_endian=True).symbol("f", 0, rule=cfa(7, 8) + saved(16, -8))
-    return [written.image(), compiled("-gdwarf-4"), compiled("-gdwarf-5"), compiled("-g -gz")]
+    return [written.image(), *map(compiled, ("-gdwarf-4", "-gdwarf-5", "-g -gz", "-g -c"))]

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "util/base/bytes_map.h"
+#include "util/object/cfi_guard.h"
 #include "util/object/debug_image.h"
 #include "util/object/elf_symbols.h"
 
@@ -40,7 +41,8 @@ struct cfi *cfi__from_eh_frame(const struct elf_file *file)
 {
 	struct cfi *cfi = cfi__new(file);
 
-	cfi->handle = file->has_code ? dwarf_getcfi_elf(file->elf) : NULL;
+	if (file->has_code && cfi_guard__accepts(file, ".eh_frame"))
+		cfi->handle = dwarf_getcfi_elf(file->elf);
 	return cfi;
 }
 
@@ -55,7 +57,8 @@ struct cfi *cfi__from_debug_frame(const struct elf_file *file)
 
 	cfi->image = image;
 	cfi->dwarf = debug_image__open(&image);
-	cfi->handle = dwarf_getcfi(cfi->dwarf);
+	if (cfi_guard__accepts(image.file, ".debug_frame"))
+		cfi->handle = dwarf_getcfi(cfi->dwarf);
 	return cfi;
 }
 

@@ -4,6 +4,7 @@
 
 #include "util/base/array.h"
 #include "util/base/cursor.h"
+#include "util/object/module_file.h"
 #include "util/object/unpack.h"
 
 #define COMPRESSION_ZSTD 2 /* newer than some systems' elf.h */
@@ -16,6 +17,7 @@ struct part {
 	enum packing packing;
 	struct bytes stored;
 	u64 size, offset, address;
+	const struct elf_section *section;
 };
 
 static void read_compression_header(const struct elf_file *file, struct part *part)
@@ -50,7 +52,9 @@ static bool find_part(const struct elf_file *file, const char *name, struct part
 
 	if (!section)
 		return false;
-	*part = (struct part){ .stored = section->bytes, .size = section->bytes.size };
+	*part = (struct part){ .stored = section->bytes,
+			       .size = section->bytes.size,
+			       .section = section };
 	snprintf(part->name, sizeof(part->name), "%s", usual);
 	if (section->header.sh_flags & SHF_COMPRESSED)
 		read_compression_header(file, part);
@@ -117,9 +121,14 @@ static struct elf_file *assemble(const struct elf_file *file, struct part *parts
 
 	if (!image.data)
 		return NULL;
-	array_for_each(part, parts)
-		part->size =
-			unpack(part->packing, part->stored, image.data + part->offset, part->size);
+	array_for_each(part, parts) {
+		u8 *content = image.data + part->offset;
+
+		part->size = unpack(part->packing, part->stored, content, part->size);
+		if (elf_file__is_module(file) &&
+		    !module_file__relocate(file, part->section, content, part->size))
+			part->size = 0;
+	}
 	put_headers(&headers, file, parts);
 	memcpy(image.data, headers.data, headers.length);
 	return elf_file__new(image, file->path);
@@ -145,12 +154,9 @@ struct debug_image debug_image__of(const struct elf_file *file, const char *cons
 {
 	struct part *parts = NULL, part;
 
-	/* An object file's debug sections are meaningless until relocated. */
-	if (file->header.e_type == ET_REL && elf_file__section_of_type(file, SHT_SYMTAB))
-		return (struct debug_image){ 0 };
 	if (!find_part(file, names[0], &part))
 		return (struct debug_image){ 0 };
-	if (is_usable_in_place(file))
+	if (!elf_file__is_module(file) && is_usable_in_place(file))
 		return (struct debug_image){ .file = file };
 	for (; *names; names++)
 		if (find_part(file, *names, &part))

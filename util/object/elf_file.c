@@ -2,6 +2,7 @@
 
 #include "util/base/array.h"
 #include "util/base/cursor.h"
+#include "util/object/module_file.h"
 #include "util/object/unpack.h"
 
 #define MAX_SEGMENTS 256
@@ -144,6 +145,8 @@ struct elf_file *elf_file__new(struct mapped image, const char *path)
 	file->has_code = true;
 	read_sections(file);
 	read_segments(file);
+	if (elf_file__is_module(file))
+		module_file__place_code(file);
 	return file;
 }
 

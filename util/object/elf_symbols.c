@@ -1,6 +1,7 @@
 #include "util/object/elf_symbols.h"
 
 #include "util/base/cursor.h"
+#include "util/object/module_file.h"
 
 /* What a section means for the symbols in it. */
 struct placement {
@@ -8,51 +9,24 @@ struct placement {
 	bool takes_symbols, takes_labels, holds_descriptors;
 };
 
-static bool starts_with(const char *string, const char *prefix)
-{
-	return !strncmp(string, prefix, strlen(prefix));
-}
-
-/*
- * The kernel packs a module's code sections in order, but for the .init ones. Those after a PLT,
- * whose size is settled only at load time, cannot be placed.
- */
-static void place_module_code(const struct elf_file *file, struct placement *placements)
-{
-	bool is_known = true;
-	u64 end = 0;
-
-	for (size_t i = 0; i < arrlenu(file->sections); i++) {
-		const struct elf_section *section = &file->sections[i];
-
-		is_known &= strcmp(section->name, ".plt") != 0;
-		placements[i].takes_symbols &= is_known &&
-					       (section->header.sh_flags & SHF_EXECINSTR) &&
-					       !starts_with(section->name, ".init");
-		if (!placements[i].takes_symbols)
-			continue;
-		placements[i].base = ALIGN_UP(end, MAX(section->header.sh_addralign, 1));
-		end = placements[i].base + section->header.sh_size;
-	}
-}
-
 static struct placement *place_sections(const struct elf_file *file)
 {
 	struct placement *placements = xcalloc(arrlenu(file->sections), sizeof(*placements));
+	bool is_module = elf_file__is_module(file);
 
 	for (size_t i = 0; i < arrlenu(file->sections); i++) {
 		const struct elf_section *section = &file->sections[i];
 
 		placements[i] = (struct placement){
-			.takes_symbols = section->header.sh_flags & SHF_ALLOC,
+			.base = is_module ? section->header.sh_addr : 0,
+			.takes_symbols = is_module ? section->header.sh_addr
+						   : section->header.sh_flags & SHF_ALLOC,
 			.takes_labels =
 				strstr(section->name, "text") || strstr(section->name, "data"),
 			.holds_descriptors = file->arch->symbols.has_descriptors &&
 					     !strcmp(section->name, ".opd"),
 		};
 	}
-	if (file->header.e_type == ET_REL)
-		place_module_code(file, placements);
 	return placements;
 }
 

@@ -4,8 +4,8 @@
 #include "util/object/symbol_table.h"
 
 /*
- * Adds the symbols of `file`'s SHT_SYMTAB or SHT_DYNSYM section, at link-time addresses; a kernel
- * module's count from its load address. `binary` has the code, and may be the same file.
+ * Adds the symbols of `file`'s SHT_SYMTAB or SHT_DYNSYM section, at link-time addresses. `binary`
+ * has the code, and may be the same file.
  */
 void elf_symbols__add(struct symbol_table *table, const struct elf_file *file, u32 section_type,
 		      const struct elf_file *binary);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "util/object/host.h"
+#include "util/object/module_file.h"
 #include "util/object/store.h"
 
 #define RUNNING_KALLSYMS "/proc/kallsyms"
@@ -96,7 +97,7 @@ static bool use_kallsyms(struct dso *dso, enum kallsyms_source source)
 
 	if (has_anchor(kernel) && !anchor && source != FROM_OPTION)
 		return false;
-	if (slide && source != FROM_OPTION && !kernel->build_id.size)
+	if (slide && source != FROM_OPTION && (source == FROM_RECORDING || !kernel->build_id.size))
 		return false;
 	content->kallsyms = &kallsyms->kernel;
 	content->slide = slide;
@@ -215,6 +216,7 @@ static bool use_module_file(struct dso *dso)
 	content->binary = binary__new(search, module->name, &module->build_id,
 				      search__binary(search, module, &content->problem),
 				      search->options.demangle_kernel);
+	content->slide = -MODULE_BASE;
 	return content->binary;
 }
 
