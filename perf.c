@@ -13,15 +13,6 @@
 #include "util/base/file.h"
 #include "util/base/spelling.h"
 
-#pragma weak buildid_list_command
-#pragma weak flamegraph_command
-#pragma weak fold_command
-#pragma weak inject_command
-#pragma weak pprof_command
-#pragma weak report_command
-#pragma weak script_command
-#pragma weak stat_report_command
-
 static const struct command *const commands[] = {
 	&script_command,     &report_command, &fold_command,
 	&flamegraph_command, &pprof_command,  &stat_report_command,
@@ -36,7 +27,7 @@ static bool is(const char *word, const char *expected)
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && is(name, commands[i]->name))
+		if (is(name, commands[i]->name))
 			return commands[i];
 	return NULL;
 }
@@ -53,8 +44,7 @@ static void put_usage(struct text *out)
 	text__string(out, "usage: perfdig [--version] [--no-pager] COMMAND [OPTIONS]\n\n"
 			  "Reads and rewrites Linux perf.data recordings.\n\nCommands:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			text__printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
+		text__printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
 	text__string(
 		out,
 		"\nLinux perf's other commands, such as record, are handed to the perf on PATH.\n"
@@ -66,8 +56,7 @@ static enum exit_status list_commands(void)
 	struct text out = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			text__printf(&out, "%s\n", commands[i]->name);
+		text__printf(&out, "%s\n", commands[i]->name);
 	for (const char *const *name = perf_commands; *name; name++)
 		text__printf(&out, "%s\n", *name);
 	return print(&out);
@@ -79,8 +68,7 @@ static enum exit_status refuse(const char *word)
 	struct error error;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			spelling__consider(&spelling, commands[i]->name);
+		spelling__consider(&spelling, commands[i]->name);
 	for (const char *const *name = perf_commands; *name; name++)
 		spelling__consider(&spelling, *name);
 	if (spelling.closest)

@@ -13,6 +13,8 @@
 ALLOCATES void *xmalloc(size_t size);
 ALLOCATES void *xcalloc(size_t count, size_t size);
 ALLOCATES void *xrealloc(void *memory, size_t size);
+/* Zeroed, on cache lines of its own: for what one thread keeps writing while others run. */
+ALLOCATES void *xcalloc_apart(size_t count, size_t size);
 ALLOCATES void *xmemdup(const void *memory, size_t size);
 ALLOCATES char *xstrdup(const char *string);
 ALLOCATES char *xstrndup(const char *string, size_t limit);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define SMALLEST_CHUNK 512
-#define LARGEST_CHUNK (256 * KIB)
+#define LARGEST_CHUNK (4 * MIB)
 
 struct arena_chunk {
 	struct arena_chunk *previous;

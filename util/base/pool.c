@@ -6,7 +6,6 @@
 #include "util/base/alloc.h"
 
 #define JOBS_PER_THREAD 3
-#define CACHE_LINE_PAIR 128
 
 struct worker {
 	struct pool *pool;
@@ -106,12 +105,12 @@ struct pool *pool__new(const struct pool_ops *ops, void *context, unsigned int t
 		.started = 1,
 		.window = threads == 1 ? 1 : threads * JOBS_PER_THREAD,
 		/* Neighbours are written by different threads. */
-		.job_stride = ALIGN_UP(ops->job_size, CACHE_LINE_PAIR) + CACHE_LINE_PAIR,
+		.job_stride = ALIGN_UP(ops->job_size, CACHE_LINE_PAIR),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.job_submitted = PTHREAD_COND_INITIALIZER,
 		.job_committed = PTHREAD_COND_INITIALIZER,
 	};
-	pool->jobs = xcalloc(pool->window, pool->job_stride);
+	pool->jobs = xcalloc_apart(pool->window, pool->job_stride);
 	pool->worked = xcalloc(pool->window, sizeof(*pool->worked));
 	return pool;
 }

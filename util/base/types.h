@@ -34,6 +34,8 @@ struct bytes {
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 #define NSEC_PER_SEC ((u64)1000000000)
+#define CACHE_LINE_SIZE 64
+#define CACHE_LINE_PAIR 128 /* processors fetch lines two at a time */
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 

@@ -6,9 +6,10 @@
 
 struct thread_view {
 	s32 pid, tid;
-	const char *comm; /* one pointer a name, for the machine's life; ":TID" if it has none */
-	u64 serial;	  /* of this view */
-	u64 space_serial; /* equal in views that have the same mappings, never 0 */
+	const char *comm;  /* one pointer a name, for the machine's life; ":TID" if it has none */
+	u64 serial;	   /* of this view */
+	u64 space_serial;  /* equal in views that have the same mappings, never 0 */
+	u64 kernel_serial; /* the same for the kernel's mappings alone */
 	struct maps *user, *jit, *kernel;
 	/* The sequencer's. */
 	u32 references;

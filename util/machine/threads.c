@@ -112,6 +112,7 @@ void threads__renew_view(struct threads *threads, struct thread *thread)
 		.comm = thread->comm ?: placeholder_name(threads, thread->tid),
 		.serial = ++threads->last_serial,
 		.space_serial = process->space_serial,
+		.kernel_serial = threads->kernel_serial,
 		.user = maps__share(process->user),
 		.jit = maps__share(process->jit),
 		.kernel = maps__share(threads->kernel),

@@ -26,7 +26,7 @@ struct history {
 
 struct run_state {
 	struct script script;
-	_Alignas(128) struct history history;
+	_Alignas(CACHE_LINE_PAIR) struct history history;
 };
 
 static struct bytes make_event_label(struct script *script, const struct evsel *evsel)

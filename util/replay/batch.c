@@ -63,8 +63,10 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 		 bool swap)
 {
 	const struct replay_item *items = batch->items;
+	const struct replay_ops own_ops =
+		*ops; /* the command's may lie beside what the sequencer writes */
 	size_t count = arrlenu(items);
-	struct text out = batch->out; /* the sequencer is writing next to the batch's copy */
+	struct text out = batch->out;
 	struct parser parser = { .sample_type = 0 };
 	struct record record;
 
@@ -86,10 +88,10 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 			struct record side = record;
 
 			side.evsel = item->record_evsel;
-			if (ops->record)
-				ops->record(worker, item, &side, &out);
+			if (own_ops.record)
+				own_ops.record(worker, item, &side, &out);
 		} else if (likely(parse(&parser, item, &record))) {
-			ops->sample(worker, item, &parser.sample, &out);
+			own_ops.sample(worker, item, &parser.sample, &out);
 			resolver__finish_sample(worker->resolver);
 		} else {
 			arrput(batch->malformed, record__bytes(&record));
@@ -106,7 +108,6 @@ void batch__clear(struct batch *batch)
 	array_clear(batch->malformed);
 	arena__release(&batch->arena);
 	array_clear(batch->items);
-	batch->out.length = 0;
 }
 
 void batch__release(struct batch *batch)

@@ -48,7 +48,9 @@ struct batch {
 	struct thread_view **threads; /* array of the views that it holds */
 	struct arena arena;	      /* notes, and records that are not the session's */
 	u64 serial, session_mark;
-	struct text out;
+	struct text out; /* borrowed from `worker` until it is written */
+	unsigned int worker;
+	size_t output_size;
 	struct bytes *malformed; /* array of the samples that could not be parsed */
 };
 

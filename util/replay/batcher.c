@@ -1,6 +1,7 @@
 #include "util/replay/batcher.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 #include "util/base/file.h"
 #include "util/base/pool.h"
@@ -11,27 +12,49 @@
 #define LEAST_ITEM_LIMIT 4
 #define MOST_ITEM_LIMIT 8192
 
-static void work(void *context, void *batch, unsigned int index)
+struct lane {
+	_Alignas(CACHE_LINE_PAIR) struct replay_worker worker;
+	/* Output buffers go back to the thread that filled them, whose cache they are in. */
+	_Alignas(CACHE_LINE_PAIR) pthread_mutex_t lock;
+	struct text *spare_buffers; /* array */
+};
+
+static void work(void *context, void *job, unsigned int index)
 {
 	struct batcher *batcher = context;
-	struct replay_worker *worker = &batcher->workers[index];
+	struct lane *lane = &batcher->lanes[index];
+	struct replay_worker *worker = &lane->worker;
+	struct batch *batch = job;
 
 	if (!worker->resolver) {
 		worker->resolver = resolver__new(batcher->session->arch, batcher->max_stack);
 		worker->state = xcalloc(1, batcher->ops->worker_state_size);
 	}
+	pthread_mutex_lock(&lane->lock);
+	if (arrlenu(lane->spare_buffers))
+		batch->out = arrpop(lane->spare_buffers);
+	pthread_mutex_unlock(&lane->lock);
+	batch->worker = index;
+	batch->out.length = 0;
 	batch__work(batch, batcher->ops, worker, batcher->session->swap);
+	batch->output_size = batch->out.length;
 }
 
 static bool commit(void *context, void *job)
 {
 	struct batcher *batcher = context;
-	const struct batch *batch = job;
+	struct batch *batch = job;
+	struct lane *lane = &batcher->lanes[batch->worker];
 
-	if (file__write_all(batcher->fd, batch->out.data, batch->out.length))
-		return true;
-	batcher->write_errno = errno;
-	return false;
+	if (!file__write_all(batcher->fd, batch->out.data, batch->out.length)) {
+		batcher->write_errno = errno;
+		return false;
+	}
+	pthread_mutex_lock(&lane->lock);
+	arrput(lane->spare_buffers, batch->out);
+	pthread_mutex_unlock(&lane->lock);
+	batch->out = (struct text){ 0 };
+	return true;
 }
 
 static void recycle(void *context, void *job)
@@ -40,7 +63,7 @@ static void recycle(void *context, void *job)
 	struct batch *batch = job;
 
 	if (arrlenu(batch->items)) {
-		size_t fitting = arrlenu(batch->items) * TARGET_OUTPUT / MAX(batch->out.length, 1);
+		size_t fitting = arrlenu(batch->items) * TARGET_OUTPUT / MAX(batch->output_size, 1);
 
 		batcher->item_limit =
 			MAX(LEAST_ITEM_LIMIT,
@@ -75,14 +98,15 @@ void batcher__init(struct batcher *batcher, struct session *session, const struc
 		.item_limit = FIRST_ITEM_LIMIT,
 		.session = session,
 		.ops = ops,
-		.workers = xcalloc(threads, sizeof(*batcher->workers)),
+		.lanes = xcalloc_apart(threads, sizeof(*batcher->lanes)),
 		.threads = threads,
 		.max_stack = max_stack,
 		.pool = pool__new(&pool_ops, batcher, threads),
 		.fd = fd,
 	};
 	for (unsigned int i = 0; i < threads; i++)
-		batcher->workers[i].context = context;
+		batcher->lanes[i] = (struct lane){ .worker.context = context,
+						   .lock = PTHREAD_MUTEX_INITIALIZER };
 	session->holds_records = true;
 	start_batch(batcher);
 }
@@ -109,14 +133,18 @@ void batcher__release(struct batcher *batcher, struct shortfall *shortfall)
 {
 	pool__free(batcher->pool);
 	batch__release(&batcher->wasted);
-	for (struct replay_worker *worker = batcher->workers;
-	     worker < batcher->workers + batcher->threads; worker++) {
+	for (struct lane *lane = batcher->lanes; lane < batcher->lanes + batcher->threads; lane++) {
+		struct replay_worker *worker = &lane->worker;
+
 		if (worker->resolver && batcher->ops->finish_worker)
 			batcher->ops->finish_worker(worker);
 		if (worker->resolver)
 			shortfall__merge(shortfall, &worker->resolver->shortfall);
 		resolver__free(worker->resolver);
 		free(worker->state);
+		array_for_each(buffer, lane->spare_buffers)
+			text__release(buffer);
+		arrfree(lane->spare_buffers);
 	}
-	free(batcher->workers);
+	free(batcher->lanes);
 }

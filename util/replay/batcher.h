@@ -12,7 +12,7 @@ struct batcher {
 
 	struct session *session;
 	const struct replay_ops *ops;
-	struct replay_worker *workers;
+	struct lane *lanes; /* one for each thread */
 	unsigned int threads;
 	size_t max_stack;
 	struct pool *pool;

@@ -5,7 +5,7 @@
 #include "util/replay/deferred.h"
 
 struct sequencer {
-	struct replay *replay;
+	_Alignas(CACHE_LINE_PAIR) struct replay *replay;
 	struct machine *machine;
 	const struct replay_ops *ops;
 	void *context;
@@ -33,7 +33,7 @@ struct replay *replay__new(struct session *session, const struct replay_options 
 		return NULL;
 	}
 
-	struct replay *replay = xmalloc(sizeof(*replay));
+	struct replay *replay = xcalloc_apart(1, sizeof(*replay));
 
 	*replay = (struct replay){ .session = session, .options = options };
 	if (filter__init(&replay->filter, &options->filter, session, error) &&

@@ -5,16 +5,28 @@ static inline bool comes_before(const struct run *a, const struct run *b)
 	return a->time < b->time || (a->time == b->time && a->sequence < b->sequence);
 }
 
+static void grow_heap(struct order *order)
+{
+	struct run *larger = xcalloc_apart(2 * order->capacity + 8, sizeof(*larger));
+
+	if (order->heap)
+		memcpy(larger, order->heap, order->capacity * sizeof(*larger));
+	free(order->heap);
+	order->heap = larger;
+	order->capacity = 2 * order->capacity + 8;
+}
+
 static void close_run(struct order *order)
 {
 	if (!order->open.end)
 		return;
 
-	size_t at = arrlenu(order->heap);
+	size_t at = order->count++;
 
 	/* perf forgets the highest time whenever its queue is empty. */
 	order->highest_time = MAX(at ? order->highest_time : 0, order->open_last_time);
-	arrput(order->heap, order->open);
+	if (at == order->capacity)
+		grow_heap(order);
 	for (; at && comes_before(&order->open, &order->heap[(at - 1) / 2]); at = (at - 1) / 2)
 		order->heap[at] = order->heap[(at - 1) / 2];
 	order->heap[at] = order->open;
@@ -38,7 +50,7 @@ void order__start_run(struct order *order, const struct record *record, struct b
 void order__finish_round(struct order *order)
 {
 	close_run(order);
-	if (!arrlenu(order->heap))
+	if (!order->count)
 		return;
 	order->released_until = order->highest_at_last_round;
 	order->highest_at_last_round = order->highest_time;
@@ -84,9 +96,7 @@ static inline bool advance(const struct order *order, struct run *run, size_t si
 
 bool order__next(struct order *order, struct record *record)
 {
-	size_t count = arrlenu(order->heap);
-
-	if (!count || order->heap[0].time > order->released_until)
+	if (!order->count || order->heap[0].time > order->released_until)
 		return false;
 
 	struct run *first = order->heap;
@@ -96,14 +106,13 @@ bool order__next(struct order *order, struct record *record)
 	record->evsel = first->evsel;
 	if (unlikely(!advance(order, first, record->size))) {
 		blocks__leave(order->blocks, first->block);
-		*first = arrpop(order->heap);
-		count--;
+		*first = order->heap[--order->count];
 	}
-	sift_down(order->heap, count);
+	sift_down(order->heap, order->count);
 	return true;
 }
 
 void order__release(struct order *order)
 {
-	arrfree(order->heap);
+	free(order->heap);
 }

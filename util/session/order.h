@@ -21,8 +21,9 @@ struct run {
 };
 
 struct order {
-	struct run *heap; /* array */
-	struct run open;  /* still growing; `end` is NULL if there is none */
+	struct run *heap;
+	size_t count, capacity;
+	struct run open; /* still growing; `end` is NULL if there is none */
 	u64 open_last_time;
 	u64 runs_seen;
 	u64 highest_time, highest_at_last_round;

@@ -6,7 +6,7 @@
 /* perf reads a directory's files in turns of this size, which decides the order of ties. */
 #define TURN_SIZE (2 * MIB)
 #define FETCH_DISTANCE (4 * KIB)
-#define CACHE_LINE 64
+
 /* Memory for piped or decompressed records that wait for a round marker. */
 #define MAX_WAITING_BYTES ((u64)8192 * MIB)
 
@@ -88,7 +88,7 @@ static bool load(struct session *session, struct error *error)
 
 struct session *session__open(const struct session_options *options, struct error *error)
 {
-	struct session *session = xcalloc(1, sizeof(*session));
+	struct session *session = xcalloc_apart(1, sizeof(*session));
 
 	session->options = *options;
 	session->name = strcmp(options->path, "-") ? options->path : "standard input";
@@ -136,7 +136,7 @@ static ALWAYS_INLINE const u8 *fetch_ahead(const u8 *fetched, const u8 *at, size
 		__builtin_prefetch(at + 8 * size);
 		return at + size + FETCH_DISTANCE;
 	}
-	for (; fetched < at + size + FETCH_DISTANCE; fetched += CACHE_LINE)
+	for (; fetched < at + size + FETCH_DISTANCE; fetched += CACHE_LINE_SIZE)
 		__builtin_prefetch(fetched, 0, 2);
 	return fetched;
 }

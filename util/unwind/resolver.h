@@ -83,7 +83,8 @@ static inline struct site *resolver__site(struct resolver *resolver,
 					  const struct thread_view *thread, enum cpumode cpumode,
 					  u64 address, bool is_return)
 {
-	u64 tag = thread->space_serial << 4 | cpumode << 1 | is_return;
+	u64 serial = cpumode == CPUMODE_KERNEL ? thread->kernel_serial : thread->space_serial;
+	u64 tag = serial << 4 | cpumode << 1 | is_return;
 	struct recent_site *recent =
 		&resolver->recent[hash_u64(address ^ tag << 32) >> (64 - RECENT_SITE_BITS)];
 
