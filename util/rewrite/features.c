@@ -2,6 +2,7 @@
 
 #include "util/rewrite/byte_order.h"
 #include "util/trace/convert.h"
+#include "util/trace/placeholder.h"
 
 #define DEFAULT_LEVEL 1
 
@@ -59,6 +60,29 @@ static void set_flag(struct description *description, enum feature feature, bool
 	description->features[feature] = (struct bytes){ value ? (const u8 *)"" : NULL, 0 };
 }
 
+static void stand_in_for_lost_formats(const struct session *session,
+				      struct description *description)
+{
+	AUTO_TEXT struct text placeholders = { 0 };
+	u64 *ids = NULL;
+
+	array_for_each(evsel, session->evlist.evsels) {
+		if ((*evsel)->attr.type != EVENT_TRACEPOINT || (*evsel)->trace_event)
+			continue;
+		arrput(ids, (*evsel)->attr.config);
+		/* A name that was made up must not hide the one that borrowed formats would give.
+		 */
+		description->lacks_names = !env__has(&session->env, FEATURE_EVENT_DESC);
+	}
+	if (ids && !session->tracing_data) {
+		tracing_data__write_placeholders(ids, arrlenu(ids), description->swap,
+						 &placeholders);
+		description__set_feature(description, FEATURE_TRACING_DATA,
+					 text__bytes(&placeholders));
+	}
+	arrfree(ids);
+}
+
 bool rewrite__carry_features(struct rewrite *rewrite)
 {
 	const struct rewrite_options *options = rewrite->options;
@@ -77,6 +101,7 @@ bool rewrite__carry_features(struct rewrite *rewrite)
 		else if (!carry_reversed(rewrite, feature))
 			return false;
 	}
+	stand_in_for_lost_formats(session, description);
 	set_flag(description, FEATURE_BRANCH_STACK, fields & SAMPLE_BRANCH_STACK);
 	set_flag(description, FEATURE_STAT, session->is_stat);
 	if (!options->decompresses)

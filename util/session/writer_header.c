@@ -75,6 +75,8 @@ void description__name_events(struct description *description)
 	u32 attr_size = common_attr_size(description);
 	bool swap = description->swap;
 
+	if (description->lacks_names)
+		return;
 	text__binary(&out, arrlenu(description->evsels), sizeof(u32), swap);
 	text__binary(&out, attr_size, sizeof(u32), swap);
 	array_for_each(evsel, description->evsels) {
@@ -182,7 +184,7 @@ static void put_name_records(const struct description *description, struct text 
 	array_for_each(each, description->evsels) {
 		const struct evsel *evsel = *each;
 
-		if (!evsel->ids)
+		if (!evsel->ids || description->lacks_names)
 			continue;
 
 		size_t start = record__start(out, RECORD_EVENT_UPDATE, 0, description->swap);

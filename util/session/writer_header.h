@@ -9,6 +9,7 @@
 struct description {
 	bool swap;
 	const struct evsel **evsels; /* array */
+	bool lacks_names;	     /* those of the events are not to be written */
 	/* In the output's byte order; data is NULL for an absent one. */
 	struct bytes features[FEATURE_BITS];
 	struct arena arena;
