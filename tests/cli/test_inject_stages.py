@@ -241,6 +241,7 @@ def test_off_cpu_time_comes_from_sched_switch_alone(perfdig):
     switch(recording, 600, 10, 0, state=0x10, ip=0x1000)
     expected = [(10, 100, 400), (11, 130, 70), (0, 200, 0), (11, 210, 390), (0, 500, 0)]
     assert periods(perfdig, "--off-cpu", on=recording) == [*expected, (10, 600, 0)]
+    assert periods(perfdig, "--off-cpu", "-i", "out") == [*expected, (10, 600, 0)]
     assert periods(perfdig, "--off-cpu", "--pid", 10) == [(10, 100, 400), (10, 600, 0)]
     assert text(perfdig, "out", "-F", "comm,ip,dso").count("sleeper") == 2
 

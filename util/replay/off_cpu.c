@@ -138,6 +138,13 @@ static u64 field_or(const struct trace_field *field, const struct sample *sample
 	return field && trace_field__integer(field, sample->raw, &value) ? value : otherwise;
 }
 
+/* Whether inject has been here before: the kernel gives a switch the attr's period, or 1. */
+static bool is_weighed(const struct attr *attr, const struct sample *sample)
+{
+	return attr->sample_type & SAMPLE_PERIOD && !(attr->flags & ATTR_FREQ) &&
+	       (!sample->period || sample->period > MAX(attr->sample_period, 1));
+}
+
 static void take_switch_out(struct off_cpu *off_cpu, const struct record *record)
 {
 	struct sample sample;
@@ -157,6 +164,11 @@ static void take_switch_out(struct off_cpu *off_cpu, const struct record *record
 	struct held_record *held = hold(off_cpu, record, text__bytes(&off_cpu->scratch));
 
 	held->record.evsel = &off_cpu->event;
+	if (is_weighed(&record->evsel->attr, &sample)) {
+		off_cpu->measured++;
+		arrput(off_cpu->ready, held);
+		return;
+	}
 	end_wait(off_cpu, tid, 0);
 	if (!off_cpu->has_switch_records)
 		end_wait(off_cpu, field_or(off_cpu->next_pid, &sample, 0), sample.time);

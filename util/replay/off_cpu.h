@@ -2,7 +2,7 @@
  * Weighs each switch-out sample by the nanoseconds until its task ran again. The sample keeps its
  * time, but is delivered only then. The period is 0 for the idle task, for a task's last switch,
  * and where the recording does not show the return; a wait that outlasts the recording counts
- * until its end.
+ * until its end. A sample that has been weighed already stays as it is.
  */
 #pragma once
 

@@ -40,22 +40,21 @@ static size_t value_index(u64 read_format, size_t counter)
 
 /* Makes the sample's counters stand still unless the filter takes them. False if it takes none. */
 static bool select_counters(struct filter_stage *self, const struct record *record,
-			    struct sample copy, struct record *recounted)
+			    struct sample sample, struct record *recounted)
 {
-	struct sample *sample = &copy;
 	struct rewrite *rewrite = self->stage.rewrite;
-	const struct thread_view *thread = rewrite__thread(rewrite, sample);
+	const struct thread_view *thread = rewrite__thread(rewrite, &sample);
 	u64 read_format = record->evsel->attr.read_format;
 	struct text *words = &self->counter_words;
 	bool takes_any = false;
 
 	words->length = 0;
-	text__append(words, sample->read.data, sample->read.count * sizeof(u64));
-	for (size_t i = 0; i < sample__counter_count(sample, read_format); i++) {
-		struct counter_value counter = sample__counter(sample, read_format, i);
+	text__append(words, sample.read.data, sample.read.count * sizeof(u64));
+	for (size_t i = 0; i < sample__counter_count(&sample, read_format); i++) {
+		struct counter_value counter = sample__counter(&sample, read_format, i);
 		const struct evsel *member = evlist__by_id(&rewrite->session->evlist, counter.id);
 		struct counter_history *history =
-			history_of(self, record->evsel, counter.id, sample->tid);
+			history_of(self, record->evsel, counter.id, sample.tid);
 
 		if (member && filter__takes_sample(&self->filter, record, member, thread)) {
 			history->kept_total += counter.value - history->last_read;
@@ -65,8 +64,8 @@ static bool select_counters(struct filter_stage *self, const struct record *reco
 		store_u64(words->data + value_index(read_format, i) * sizeof(u64),
 			  history->kept_total, record->swap);
 	}
-	sample->read.data = (const u8 *)words->data;
-	return takes_any && stage__make_sample(&self->stage, record->evsel, sample, recounted);
+	sample.read.data = (const u8 *)words->data;
+	return takes_any && stage__make_sample(&self->stage, record->evsel, &sample, recounted);
 }
 
 static void keep_sample(struct filter_stage *self, const struct record *record, s32 tid)

@@ -77,6 +77,11 @@ static struct jit_file *make_file(struct jit_stage *self, struct dso *dump,
 		return NULL;
 	}
 
+	struct recorded_build_id listed = { path, elf.build_id, -1, CPUMODE_USER };
+	struct record record = stage__make_build_id(&self->stage, &listed);
+
+	stage__pass(&self->stage, &record); /* by which perf archive finds it */
+
 	struct jit_file file = { arena__strdup(&self->files.arena, path), elf.build_id,
 				 code->offset, NULL };
 

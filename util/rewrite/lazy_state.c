@@ -15,6 +15,7 @@ struct mapped_file {
 struct lazy_state_stage {
 	struct stage stage;
 	bool hides_tasks;
+	struct sample_reader reader;
 	struct threads told; /* what the reader knows */
 	u64 told_time;	     /* the latest time at which it was told anything */
 	u64 told_view;	     /* the serial of the last view that was compared */
@@ -68,11 +69,6 @@ static void hold_mapping(struct lazy_state_stage *self, const struct record *rec
 			     arena__copy(&self->arena, &map.start, sizeof(map.start)));
 }
 
-static bool is_hosts_user_id(const struct recorded_build_id *recorded)
-{
-	return recorded->cpumode == CPUMODE_USER;
-}
-
 static void hold_build_id(struct lazy_state_stage *self, const struct record *record)
 {
 	struct env parsed = { .swap = record->swap };
@@ -83,7 +79,7 @@ static void hold_build_id(struct lazy_state_stage *self, const struct record *re
 			bytes_map__intern(&self->build_ids, recorded->path, strlen(recorded->path));
 
 		recorded->path = entry->key;
-		if (!is_hosts_user_id(recorded) || entry->value == TOLD(self))
+		if (recorded->cpumode != CPUMODE_USER || entry->value == TOLD(self))
 			stage__pass(&self->stage, record);
 		else
 			entry->value = arena__copy(&self->arena, recorded, sizeof(*recorded));
@@ -208,15 +204,16 @@ static void touch(struct stage *stage, const struct hit *hit)
 	tell_mapping(self, hit);
 }
 
-static void tell_what_it_needs(struct lazy_state_stage *self, const struct record *record)
+static bool tell_what_it_needs(struct lazy_state_stage *self, const struct record *record)
 {
-	struct sample sample;
+	const struct sample *sample = stage__read_sample(&self->stage, &self->reader, record);
 
-	if (!record__fields(record, &sample))
-		return;
-	tell_thread(self, record, &sample);
-	if (self->hides_tasks && sample.cgroup)
-		tell_cgroup(self, record, &sample);
+	if (!sample)
+		return false;
+	tell_thread(self, record, sample);
+	if (self->hides_tasks && sample->cgroup)
+		tell_cgroup(self, record, sample);
+	return true;
 }
 
 /* A FORK or an EXIT makes a reader forget a thread. Returns whether it knew that one. */
@@ -233,12 +230,15 @@ static bool forget_thread(struct lazy_state_stage *self, s32 tid)
 static bool examine(struct lazy_state_stage *self, const struct record *record)
 {
 	struct rewrite *rewrite = self->stage.rewrite;
+	struct sample trailer;
 
 	switch (record->type) {
 	case RECORD_SAMPLE:
+		return tell_what_it_needs(self, record);
 	case RECORD_SWITCH:
 	case RECORD_SWITCH_CPU_WIDE:
-		tell_what_it_needs(self, record);
+		record__fields(record, &trailer);
+		tell_thread(self, record, &trailer);
 		return true;
 	case RECORD_MMAP:
 	case RECORD_MMAP2:

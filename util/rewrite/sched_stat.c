@@ -29,6 +29,7 @@ struct sched_stat_stage {
 	struct stage stage;
 	struct sched_event *events; /* by index */
 	size_t event_count;
+	struct sample_reader reader;
 	struct u64_map last_switches; /* by tid */
 };
 
@@ -73,23 +74,27 @@ static void take(struct stage *stage, const struct record *record)
 	bool is_known = record->type == RECORD_SAMPLE && record->evsel->index < self->event_count;
 	const struct sched_event *event = is_known ? &self->events[record->evsel->index] : NULL;
 	u64 *dropped = stage->rewrite->counts->dropped;
-	struct sample sample;
 	u64 tid;
 
-	if (!event || event->role == ROLE_NONE || !record__fields(record, &sample)) {
+	if (!event || event->role == ROLE_NONE) {
 		stage__pass(stage, record);
 		return;
 	}
+
+	const struct sample *sample = stage__read_sample(stage, &self->reader, record);
+
+	if (!sample)
+		return;
 	/* In a pid namespace the fields agree with each other, but not with the sample's tid. */
-	if (!event->task || !trace_field__integer(event->task, sample.raw, &tid))
-		tid = (u32)sample.tid;
+	if (!event->task || !trace_field__integer(event->task, sample->raw, &tid))
+		tid = (u32)sample->tid;
 	if (event->role == ROLE_SWITCH) {
 		keep_switch(self, tid, record);
 		dropped[DROPPED_SWITCH]++;
 	} else if (event->role == ROLE_EXIT) {
 		forget_switch(u64_map__remove(&self->last_switches, (u32)tid));
 		dropped[DROPPED_EXIT]++;
-	} else if (!merge(self, tid, &sample)) {
+	} else if (!merge(self, tid, sample)) {
 		dropped[DROPPED_LONE_STAT]++;
 	}
 }
