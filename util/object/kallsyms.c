@@ -7,13 +7,14 @@
 /* A distribution's kernel has about this many. Room that stays untouched costs nothing. */
 #define EXPECTED_SYMBOLS (256 * KIB)
 
-static bool classify(u8 letter, struct symbol_entry *entry)
+static bool is_function(u8 letter)
 {
-	u8 lower = letter | ('a' - 'A');
+	return letter == 't' || letter == 'T' || letter == 'w' || letter == 'W';
+}
 
-	entry->type = lower == 't' || lower == 'w' ? STT_FUNC : STT_OBJECT;
-	entry->binding = letter == 'W' ? STB_WEAK : letter == lower ? STB_LOCAL : STB_GLOBAL;
-	return entry->type == STT_FUNC || lower == 'd' || lower == 'b';
+static bool is_variable(u8 letter)
+{
+	return letter == 'd' || letter == 'D' || letter == 'b' || letter == 'B';
 }
 
 /* Assemblers' local labels and mapping symbols. */
@@ -23,8 +24,8 @@ static bool is_noise(struct bytes name)
 	       (name.size >= 2 && (!memcmp(name.data, ".L", 2) || !memcmp(name.data, "L0", 2)));
 }
 
-static struct symbol_table *module_table(struct kallsyms *kallsyms, struct bytes tag,
-					 const struct symbol_entry *entry)
+static struct symbol_table *module_table(struct kallsyms *kallsyms, struct bytes tag, u64 address,
+					 u8 letter)
 {
 	struct bytes_map_entry *slot = bytes_map__intern(&kallsyms->modules, tag.data, tag.size);
 	struct kallsyms_module *module = slot->value;
@@ -33,8 +34,8 @@ static struct symbol_table *module_table(struct kallsyms *kallsyms, struct bytes
 		module = slot->value = xcalloc(1, sizeof(*module));
 		module->code_start = UINT64_MAX;
 	}
-	if (entry->type == STT_FUNC)
-		module->code_start = MIN(module->code_start, entry->start);
+	if (is_function(letter))
+		module->code_start = MIN(module->code_start, address);
 	return &module->symbols;
 }
 
@@ -42,25 +43,32 @@ static struct symbol_table *module_table(struct kallsyms *kallsyms, struct bytes
 static void take_line(void *context, struct cursor line)
 {
 	struct kallsyms *kallsyms = context;
-	struct symbol_entry entry = { .start = lines__hex_field(&line) };
+	u64 address = lines__hex_field(&line);
 	u8 letter = cursor__u8(&line);
 
-	if (cursor__u8(&line) != ' ' || !classify(letter, &entry))
+	if (cursor__u8(&line) != ' ' || !(is_function(letter) || is_variable(letter)))
 		return;
 
 	const u8 *tab = memchr(line.at, '\t', cursor__left(&line));
 	struct bytes name = cursor__bytes(&line, (tab ?: line.end) - line.at);
 	struct symbol_table *table = &kallsyms->kernel;
 
-	kallsyms->is_masked |= !entry.start;
-	if (!entry.start || is_noise(name))
+	kallsyms->is_masked |= !address;
+	if (!address || is_noise(name))
 		return;
 	if (tab) {
 		cursor__skip(&line, 1);
-		table = module_table(kallsyms, cursor__rest(&line), &entry);
+		table = module_table(kallsyms, cursor__rest(&line), address, letter);
 	}
-	entry.name = arena__string(&kallsyms->modules.arena, (const char *)name.data, name.size);
-	symbol_table__add(table, entry);
+
+	const char *kept =
+		arena__string(&kallsyms->modules.arena, (const char *)name.data, name.size);
+	u8 binding = letter == 'W' ? STB_WEAK : letter >= 'a' ? STB_LOCAL : STB_GLOBAL;
+
+	symbol_table__add(
+		table, (struct symbol_entry){ address, kept,
+					      .type = is_function(letter) ? STT_FUNC : STT_OBJECT,
+					      .binding = binding });
 }
 
 struct kallsyms *kallsyms__read(int fd, bool demangles)

@@ -31,7 +31,17 @@ struct symbol_table {
 
 static inline void symbol_table__add(struct symbol_table *table, struct symbol_entry entry)
 {
-	arrput(table->entries, entry);
+	struct symbol_entry *slot = arraddnptr(table->entries, 1);
+
+	/* Field by field: copying the whole would wait for the narrow stores that have just built
+	 * it. */
+	slot->start = entry.start;
+	slot->name = entry.name;
+	slot->size = entry.size;
+	slot->type = entry.type;
+	slot->binding = entry.binding;
+	slot->source = entry.source;
+	slot->is_chosen = false;
 }
 
 void symbol_table__finish(struct symbol_table *table, bool demangles);
