@@ -134,6 +134,15 @@ def test_switch_stacks_that_cannot_be_timed_are_not_counted_instead(fold):
     assert "--switch-events" in result.err and "--weight samples" in result.err
 
 
+def test_switches_that_inject_has_timed_keep_their_time(perfdig, fold):
+    stacks = Stacks(SWITCH.event(STACK_FIELDS + " raw"))
+    add_formats(stacks, SWITCH)
+    stacks.add_stack("nap", 5 * MS, raw=SWITCH.payload(stacks, 10, 0))
+    assert fold(on=stacks).out == "app;nap 5000000\n"
+    graph = run_view(perfdig, "flamegraph", "--weight", "period")
+    assert "nap (5.00 ms" in graph.out and "by count" not in graph.err
+
+
 def test_a_field_as_the_weight(fold):
     stacks = Stacks(Event(fields=STACK_FIELDS), KMALLOC.event(STACK_FIELDS + " raw"))
     add_formats(stacks, KMALLOC)

@@ -104,7 +104,7 @@ static void add_node(struct call_tree *tree, const struct call_fork *fork)
 		.other = fork->other,
 	};
 
-	node.ending = split(tree, fork->paths, fork->count, node.end);
+	node.ending = fork->count ? split(tree, fork->paths, fork->count, node.end) : 0;
 	arrput(tree->nodes, node);
 	if (arrlenu(tree->forks) > 1)
 		array_sort(tree->forks, tree->heaviest_first ? by_weight : by_label);
@@ -122,6 +122,7 @@ void call_tree__build(struct call_tree *tree, struct path *paths, size_t count)
 	if (!tree->fork_of_label)
 		tree->fork_of_label = xcalloc(tree->label_count + 1, sizeof(u32));
 	arrsetlen(tree->spare, count + 1);
+	array_clear(tree->forks);
 	array_clear(tree->nodes);
 	for (size_t i = 0; i < count; i++) {
 		root.weight += paths[i].weight;

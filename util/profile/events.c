@@ -231,12 +231,34 @@ static void list_numeric_fields(struct replay *replay, struct text *out)
 	}
 }
 
-bool scales__check(const struct scales *scales, struct error *error)
+/* The kernel gives each sched_switch sample the attr's period, but inject puts its time there. */
+static void recognize_timed_switches(const struct scales *scales)
+{
+	array_for_each(each, scales->replay->session->evlist.evsels) {
+		const struct evsel *evsel = *each;
+		const struct weighing *weighing = &scales->by_evsel[evsel->index];
+
+		if (weighing->source != WEIGH_PERIOD || !is_sched_switch(evsel) ||
+		    evsel->attr.flags & ATTR_FREQ)
+			continue;
+
+		struct profile_event *event = &scales->profile->events[weighing->event];
+
+		if (event->samples &&
+		    event->weight / event->samples > MAX(evsel->attr.sample_period, 1)) {
+			event->unit = UNIT_NANOSECONDS;
+			event->counts_switches = false;
+		}
+	}
+}
+
+bool scales__finish(const struct scales *scales, struct error *error)
 {
 	const struct profile_options *options = scales->profile->options;
 	struct session *session = scales->replay->session;
 	AUTO_TEXT struct text fields = { 0 };
 
+	recognize_timed_switches(scales);
 	if (scales->off_cpu && error__is_set(&session->failure)) {
 		error__format(error, "%s: %s", session->name, session->failure.message);
 		return options->off_cpu ? false : suggest_counting(error);

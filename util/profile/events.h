@@ -34,7 +34,7 @@ bool scales__init(struct scales *scales, struct profile *profile, struct replay 
 		  struct error *error);
 void scales__add_event(struct scales *scales, const struct evsel *evsel);
 /* After the replay. Fails if no event could be weighed as asked. */
-bool scales__check(const struct scales *scales, struct error *error);
+bool scales__finish(const struct scales *scales, struct error *error);
 void scales__release(struct scales *scales);
 
 /* Fails on totals too large for the formats. */

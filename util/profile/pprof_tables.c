@@ -30,8 +30,13 @@ struct builder {
 
 #define NEW_ARRAY(tables, count, type) \
 	((type *)arena__zalloc(&(tables)->arena, ((count) + 1) * sizeof(type)))
-#define NEW_MESSAGE(tables, type, initial) \
-	((type *)arena__copy(&(tables)->arena, &(type)initial, sizeof(type)))
+#define NEW_MESSAGE(tables, name)                                                          \
+	({                                                                                 \
+		void *message_ = arena__alloc(&(tables)->arena,                            \
+					      pprof__##name##__descriptor.sizeof_message); \
+		pprof__##name##__init(message_);                                           \
+		message_;                                                                  \
+	})
 
 /* Protocol buffers take nothing but UTF-8. */
 static u32 add_string(struct labels *strings, const char *string)
@@ -98,7 +103,7 @@ static void label_tasks(struct builder *builder, const u32 *tickets)
 		if (!tickets[i])
 			continue;
 
-		Pprof__Label *label = NEW_MESSAGE(tables, Pprof__Label, PPROF__LABEL__INIT);
+		Pprof__Label *label = NEW_MESSAGE(tables, label);
 
 		label->key = builder->words[i % MAX_TASK_LABELS];
 		label->text = tables->strings.ranks[tickets[i]];
@@ -155,8 +160,7 @@ static void make_sample_types(struct builder *builder)
 		if (!profile->events[i].samples && !is_empty)
 			continue;
 
-		Pprof__ValueType *type =
-			NEW_MESSAGE(tables, Pprof__ValueType, PPROF__VALUE_TYPE__INIT);
+		Pprof__ValueType *type = NEW_MESSAGE(tables, value_type);
 
 		type->type = builder->event_names[i];
 		type->unit = builder->words[unit == UNIT_NANOSECONDS ? WORD_NANOSECONDS
@@ -204,7 +208,7 @@ static void make_mappings(struct builder *builder)
 	message->mappings = NEW_ARRAY(tables, message->n_mappings, Pprof__Mapping *);
 	for (size_t i = 1; i < count; i++) {
 		const struct profile_binary *binary = catalog__binary(builder->catalog, i);
-		Pprof__Mapping *mapping = NEW_MESSAGE(tables, Pprof__Mapping, PPROF__MAPPING__INIT);
+		Pprof__Mapping *mapping = NEW_MESSAGE(tables, mapping);
 
 		mapping->id = builder->mapping_of_binary[i];
 		mapping->start = binary->is_absolute ? UINT64_MAX : mapping->id * MAPPING_SPACING;
@@ -217,7 +221,7 @@ static void make_mappings(struct builder *builder)
 
 static void add_function(struct pprof_tables *tables, u32 id, u32 name, u32 file)
 {
-	Pprof__Function *function = NEW_MESSAGE(tables, Pprof__Function, PPROF__FUNCTION__INIT);
+	Pprof__Function *function = NEW_MESSAGE(tables, function);
 
 	function->id = id;
 	function->name = name;
@@ -262,7 +266,7 @@ static void make_functions(struct builder *builder)
 
 static Pprof__Location *add_location(struct pprof_tables *tables, u32 id, size_t most_lines)
 {
-	Pprof__Location *location = NEW_MESSAGE(tables, Pprof__Location, PPROF__LOCATION__INIT);
+	Pprof__Location *location = NEW_MESSAGE(tables, location);
 
 	location->id = id;
 	location->lines = NEW_ARRAY(tables, most_lines, Pprof__Line *);
@@ -272,7 +276,7 @@ static Pprof__Location *add_location(struct pprof_tables *tables, u32 id, size_t
 static void add_line(struct pprof_tables *tables, Pprof__Location *location, u32 function,
 		     u32 number)
 {
-	Pprof__Line *line = NEW_MESSAGE(tables, Pprof__Line, PPROF__LINE__INIT);
+	Pprof__Line *line = NEW_MESSAGE(tables, line);
 
 	line->function_id = function;
 	line->line = number;

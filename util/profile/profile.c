@@ -262,7 +262,7 @@ bool profile__add(struct profile *profile, struct replay *replay, u32 flags, str
 		  (!options->shown ||
 		   filter__init(&collection.shown, options->shown, replay->session, error)) &&
 		  replay__run(replay, &ops, &collection, -1, error) &&
-		  scales__check(&collection.scales, error);
+		  scales__finish(&collection.scales, error);
 
 	add_notices(&collection, replay);
 	add_time_span(profile, &replay->session->env);
