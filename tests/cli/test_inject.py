@@ -49,6 +49,9 @@ def rich(big_endian=False) -> Recording:
     recording.fork(11, 10, time=3)
     recording.side(p.CGROUP, recording.words([9]) + p.c_string("/private"), time=3)
     recording.side(p.NAMESPACES, recording.pack("ii3Q", 10, 10, 1, 2, 3), time=3)
+    recording.add(73, recording.pack("QQ16sQ16s", 2, 10, b"work", 11, b"child"))  # threads
+    recording.add(74, recording.pack("4H", 0, 2, 1, 3))  # CPUs
+    recording.add(78, recording.pack("QQd", 1, 100, 0.5))  # an event's scale
     recording.sample(
         ip=0x1010, time=5, addr=0xADD2, cpu=3, read=[7, 100], callchain=[p.CONTEXT_USER, 0x1010],
         raw=b"payload", branches=[(0x1001, 0x1002, 0x12345)], regs_user=[1, 2], cgroup=9,

@@ -5,12 +5,10 @@
 /*
  * A shape describes a row of values, and the data may end anywhere in it:
  *
- *   2 4 8  an integer of that many bytes      s      a feature's string
- *   .      a byte                             (...)  as often as the integer before it says
- *   *      what follows, until the data ends
+ *   2 4 8  an integer of that many bytes       s      a feature's string
+ *   .      a byte                              (...)  as often as the integer before it says
+ *   *      what follows, until the data ends   n      16 bytes of a name
  */
-#define SIXTEEN_BYTES "................"
-#define CAPABILITIES "4(ss)"
 
 /* What follows the fields that record_layout__of() knows. */
 static const char *const record_tails[RECORD_TYPE_END] = {
@@ -19,8 +17,8 @@ static const char *const record_tails[RECORD_TYPE_END] = {
 	[RECORD_CALLCHAIN_DEFERRED] = "*8",
 	[RECORD_ID_INDEX] = "*8",
 	[RECORD_AUXTRACE_INFO] = "4*8",
-	[RECORD_AUXTRACE_ERROR] = "8" SIXTEEN_BYTES SIXTEEN_BYTES SIXTEEN_BYTES SIXTEEN_BYTES "44",
-	[RECORD_THREAD_MAP] = "*8" SIXTEEN_BYTES,
+	[RECORD_AUXTRACE_ERROR] = "8nnnn44",
+	[RECORD_THREAD_MAP] = "*8n",
 	[RECORD_STAT_CONFIG] = "*8",
 	[RECORD_TIME_CONV] = "88",
 };
@@ -44,14 +42,15 @@ static const char *const feature_shapes[FEATURE_KNOWN_END] = {
 	[FEATURE_SAMPLE_TIME] = "88",
 	[FEATURE_MEM_TOPOLOGY] = "*8",
 	[FEATURE_CLOCKID] = "8",
-	[FEATURE_CPU_PMU_CAPS] = CAPABILITIES,
+	[FEATURE_CPU_PMU_CAPS] = "4(ss)",
 	[FEATURE_CLOCK_DATA] = "4488",
 	[FEATURE_HYBRID_TOPOLOGY] = "4(ss)",
-	[FEATURE_PMU_CAPS] = "4(" CAPABILITIES "s)",
+	[FEATURE_PMU_CAPS] = "4(4(ss)s)",
 	[FEATURE_E_MACHINE] = "44",
 	[FEATURE_CLN_SIZE] = "4",
 };
 
+#define NAME_SIZE 16
 #define SCHEDSTAT_WITH_DOMAIN_NAMES 17
 #define BPF_PROGRAM_NAME_SIZE 512
 
@@ -107,6 +106,8 @@ static void reverse_shape(struct reversal *reversal, const char *shape)
 			for (; last && !cursor->failed; last--)
 				reverse_shape(reversal, shape);
 			shape = past_group(shape);
+		} else if (step == 'n') {
+			cursor__skip(cursor, NAME_SIZE);
 		} else if (step == 's') {
 			cursor__skip(cursor, reverse(reversal, sizeof(u32)));
 		} else {

@@ -123,6 +123,6 @@ struct stage *lazy_state_stage__new(struct rewrite *rewrite, bool hides_tasks);
 struct stage *build_ids_stage__new(struct rewrite *rewrite);
 struct stage *output_stage__new(struct rewrite *rewrite);
 /* Takes samples that last, and that no other stage needs to see. */
-void output_stage__take_row(struct stage *stage, const struct sample_row *row);
+void output_stage__take_row(struct stage *stage, const struct sample_row *samples);
 /* Call after each record that was read: input is let go of only as batches complete. */
 void output_stage__count_input(struct stage *stage, size_t size);
