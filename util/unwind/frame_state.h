@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/endian.h"
-#include "util/object/frame_rule.h"
+#include "util/unwind/unwind.h"
 
 struct stack_dump {
 	struct bytes bytes;
@@ -30,6 +30,9 @@ struct frame_state {
 	u8 word_size;
 	bool missed_memory; /* the last value that could not be had was outside the dump */
 };
+
+void frame_state__init(struct frame_state *state, const struct unwind_task *task,
+		       const struct arch_abi *abi);
 
 static inline bool frame_state__get(struct frame_state *state, u32 number, u64 *value)
 {

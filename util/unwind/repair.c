@@ -1,25 +1,25 @@
 /* The kernel cannot tell whether the sampled function has saved its link register. Rules can. */
 #include "util/base/array.h"
-#include "util/unwind/unwinder.h"
+#include "util/unwind/frame_state.h"
 
-bool unwinder__repairs_chains(const struct arch *arch)
+bool unwind__repairs_chains(const struct arch *arch)
 {
 	return arch->chain_flaw != CHAIN_IS_SOUND;
 }
 
 /* A call that has returned leaves the link register pointing into the function that made it. */
-static bool is_stale_link(const struct unwind_task *task, struct code_location sampled, u64 link)
+static bool is_stale_link(const struct unwind_task *task, const struct site *sampled, u64 link)
 {
-	struct code_location target;
+	const struct site *target = task->locate(task->context, link);
 	struct symbol function;
 
-	return task->locate(task->context, link, &target) && target.dso == sampled.dso &&
-	       dso__find_symbol(sampled.dso, sampled.offset, &function) &&
-	       target.offset - function.start < function.end - function.start;
+	return target->dso == sampled->dso &&
+	       dso__find_symbol(sampled->dso, sampled->offset, &function) &&
+	       target->offset - function.start < function.end - function.start;
 }
 
 /* The chain is: the sampled address, the link register, the slot for saving it, the callers. */
-static void drop_spare_entry(const struct unwind_task *task, struct code_location sampled,
+static void drop_spare_entry(const struct unwind_task *task, const struct site *sampled,
 			     const struct frame_rule *rule, struct unwound_frame **frames)
 {
 	const struct value_rule *link = frame_rule__value(rule, rule->return_register);
@@ -51,16 +51,13 @@ static void add_linked_caller(const struct unwind_task *task, const struct frame
 	arrins(*frames, 1, caller);
 }
 
-void unwinder__repair_chain(struct unwinder *unwinder, const struct unwind_task *task,
-			    struct unwound_frame **frames)
+void unwind__repair_chain(const struct unwind_task *task, struct unwound_frame **frames)
 {
-	struct code_location sampled;
-
-	if (!arrlenu(*frames) || !unwind_task__abi(task) ||
-	    !task->locate(task->context, (*frames)[0].address, &sampled) || !sampled.dso)
+	if (!arrlenu(*frames) || !unwind_task__abi(task))
 		return;
 
-	const struct frame_rule *rule = unwinder__rule(unwinder, sampled);
+	struct site *sampled = task->locate(task->context, (*frames)[0].address);
+	const struct frame_rule *rule = sampled->dso ? site__rule(sampled) : NULL;
 
 	if (!rule || rule->is_outermost)
 		return;

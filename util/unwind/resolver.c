@@ -18,7 +18,7 @@ struct resolver *resolver__new(const struct arch *arch, size_t max_stack)
 	arrsetcap(resolver->frames, 1); /* so that even an empty stack points somewhere */
 	resolver->arch = arch;
 	resolver->max_stack = max_stack;
-	resolver->repairs_chains = unwinder__repairs_chains(arch);
+	resolver->repairs_chains = unwind__repairs_chains(arch);
 	forget_sites(resolver);
 	return resolver;
 }
@@ -28,8 +28,6 @@ void resolver__free(struct resolver *resolver)
 	if (!resolver)
 		return;
 	forget_sites(resolver);
-	if (resolver->unwinder)
-		unwinder__free(resolver->unwinder);
 	shortfall__release(&resolver->shortfall);
 	text__release(&resolver->scratch);
 	arrfree(resolver->frames);

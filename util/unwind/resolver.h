@@ -14,22 +14,6 @@
 /* With more sites than this, they no longer stay in the core's cache. */
 #define MANY_SITES 8192
 
-/* A place in the code. It lasts until resolver__trim(). */
-struct site {
-	/* The consumer's, NULL at first. Allocate what it points to from resolver->arena. */
-	void *memo;
-	struct dso *dso; /* NULL for an address that no mapping holds */
-	const char *dso_name;
-	u64 offset;
-	bool is_return;	 /* what was running is the call before this place */
-	bool is_unnamed; /* it is in a dso, which was found to have no name for it */
-	bool has_symbol, has_sources, has_lines; /* whether they have been looked up */
-	struct symbol symbol;
-	const struct source_frame *sources;
-	size_t source_count;
-	struct site *same_key;
-};
-
 struct frame {
 	u64 address;
 	struct site *site;
@@ -54,7 +38,6 @@ struct resolver {
 	struct arena arena;
 	const struct arch *arch;
 	size_t max_stack;
-	struct unwinder *unwinder;
 	bool repairs_chains;
 	struct frame *frames;		    /* array */
 	struct unwound_frame *user_frames;  /* array */

@@ -86,14 +86,11 @@ static void add_branch_calls(struct walk *walk)
 		add_frame(walk, CPUMODE_USER, sample__branch(walk->sample, i).from, false);
 }
 
-static bool locate(void *context, u64 address, struct code_location *location)
+static struct site *locate(void *context, u64 address)
 {
 	struct walk *walk = context;
-	const struct site *site =
-		resolver__site(walk->resolver, walk->thread, CPUMODE_USER, address, false);
 
-	*location = (struct code_location){ site->dso, site->offset };
-	return site->dso;
+	return resolver__site(walk->resolver, walk->thread, CPUMODE_USER, address, false);
 }
 
 static struct unwind_task task_of(struct walk *walk)
@@ -102,7 +99,6 @@ static struct unwind_task task_of(struct walk *walk)
 	const struct registers *registers = &sample->user_registers;
 	struct resolver *resolver = walk->resolver;
 
-	resolver->unwinder = resolver->unwinder ?: unwinder__new();
 	array_clear(resolver->user_frames);
 	return (struct unwind_task){
 		.arch = resolver->arch,
@@ -121,14 +117,14 @@ static void add_unwound(struct walk *walk)
 {
 	struct resolver *resolver = walk->resolver;
 	struct unwind_task task = task_of(walk);
-	enum unwind_end end = unwinder__walk(resolver->unwinder, &task, resolver->max_stack,
-					     &resolver->user_frames);
+	enum unwind_end end = unwind__walk(&task, resolver->max_stack, &resolver->user_frames);
 
 	walk->is_cut = end != UNWIND_COMPLETE;
 	make_room(walk, arrlenu(resolver->user_frames));
 	/* perf shows an unwound caller at the last byte of its call. */
 	array_for_each(frame, resolver->user_frames)
-		add_frame(walk, CPUMODE_USER, frame->address - frame->is_return, false);
+		resolver->frames[walk->count++] =
+			(struct frame){ frame->address - frame->is_return, frame->site };
 	if (walk->is_cut)
 		shortfall__note_end(&resolver->shortfall, end,
 				    arrlenu(resolver->user_frames)
@@ -143,9 +139,10 @@ static void repair_user_chain(struct walk *walk)
 	struct unwind_task task = task_of(walk);
 
 	for (size_t i = walk->first_user; i < walk->count; i++)
-		arrput(resolver->user_frames, ((struct unwound_frame){ resolver->frames[i].address,
-								       i > walk->first_user }));
-	unwinder__repair_chain(resolver->unwinder, &task, &resolver->user_frames);
+		arrput(resolver->user_frames,
+		       ((struct unwound_frame){ resolver->frames[i].address, NULL,
+						i > walk->first_user }));
+	unwind__repair_chain(&task, &resolver->user_frames);
 	walk->count = walk->first_user;
 	make_room(walk, arrlenu(resolver->user_frames));
 	array_for_each(frame, resolver->user_frames)

@@ -1,13 +1,7 @@
-/* Walks a user stack from a sample's registers and stack dump. One unwinder a worker. */
+/* Walks a user stack from a sample's registers and stack dump.  */
 #pragma once
 
-#include "util/object/dso.h"
-
-/* A dso and an offset into it. */
-struct code_location {
-	struct dso *dso;
-	u64 offset;
-};
+#include "util/unwind/site.h"
 
 /* The sampled task, as far as unwinding needs it. */
 struct unwind_task {
@@ -18,8 +12,8 @@ struct unwind_task {
 	const u8 *registers; /* a u64 for each bit of the mask; NULL if there are none */
 	struct bytes stack;  /* the filled part of the dump, which starts at the stack pointer */
 	bool stack_is_full;  /* the dump had no room for more */
-	/* Finds the mapping that holds a user address. */
-	bool (*locate)(void *context, u64 address, struct code_location *location);
+	/* The site of a user address. */
+	struct site *(*locate)(void *context, u64 address);
 	void *context;
 };
 
@@ -37,23 +31,23 @@ enum unwind_end {
 
 struct unwound_frame {
 	u64 address;
+	struct site *site; /* set by a walk: of the address, or of the call before it */
 	bool is_return; /* follows a call; false for the sampled address and after a signal frame */
 };
 
-struct unwinder;
-
-struct unwinder *unwinder__new(void);
-void unwinder__free(struct unwinder *unwinder);
-
 /* Appends to the array `*frames`, the sampled address first, `limit` frames at most. */
-enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_task *task,
-			       size_t limit, struct unwound_frame **frames);
+enum unwind_end unwind__walk(const struct unwind_task *task, size_t limit,
+			     struct unwound_frame **frames);
 
 /*
  * Corrects the user part of a chain that the kernel walked by frame pointers, in the array
  * `*frames`: powerpc's spare link-register entry goes, and arm64's skipped caller comes back.
- * Needed only where unwinder__repairs_chains() says so.
+ * Needed only where unwind__repairs_chains() says so.
  */
-void unwinder__repair_chain(struct unwinder *unwinder, const struct unwind_task *task,
-			    struct unwound_frame **frames);
-bool unwinder__repairs_chains(const struct arch *arch);
+void unwind__repair_chain(const struct unwind_task *task, struct unwound_frame **frames);
+bool unwind__repairs_chains(const struct arch *arch);
+
+static inline const struct arch_abi *unwind_task__abi(const struct unwind_task *task)
+{
+	return task->is_32_bit ? task->arch->abi_32 : task->arch->abi;
+}

@@ -1,9 +1,8 @@
 #include "util/base/array.h"
-#include "util/unwind/unwinder.h"
+#include "util/unwind/frame_state.h"
 
 /* Besides frames that take a word of stack or more, there are the leaf and signal frames. */
 #define EXTRA_FRAMES 16
-#define CACHE_LINE 64
 #define PREFETCH_REACH KIB
 #define USUAL_STACK_SIZE (8 * MIB)
 
@@ -16,16 +15,6 @@ struct walk {
 	enum unwind_end end;
 	size_t prefetched; /* bytes of the dump */
 };
-
-struct unwinder *unwinder__new(void)
-{
-	return xcalloc(1, sizeof(struct unwinder));
-}
-
-void unwinder__free(struct unwinder *unwinder)
-{
-	free(unwinder);
-}
 
 void frame_state__init(struct frame_state *state, const struct unwind_task *task,
 		       const struct arch_abi *abi)
@@ -160,16 +149,15 @@ static bool step(struct walk *walk, const struct frame_rule *rule)
 	    state->values[abi->stack_pointer] < callee_stack + walk->frame.is_return)
 		return stop(walk, UNWIND_NO_RULE);
 	frame_state__set(state, abi->pc, address);
-	walk->frame = (struct unwound_frame){ address, !rule->is_signal_frame };
+	walk->frame =
+		(struct unwound_frame){ .address = address, .is_return = !rule->is_signal_frame };
 	walk->is_approximate = rule->is_approximate;
 	return true;
 }
 
-static bool locate(const struct walk *walk, struct code_location *location)
+static inline struct site *locate(const struct walk *walk)
 {
-	return walk->task->locate(walk->task->context, walk->frame.address - walk->frame.is_return,
-				  location) &&
-	       location->dso;
+	return walk->task->locate(walk->task->context, walk->frame.address - walk->frame.is_return);
 }
 
 /* A rule that is made up on the spot, for code that has none. */
@@ -222,34 +210,37 @@ static bool is_in_system_call_stub(struct walk *walk)
 }
 
 /* The words above the return address, or -1 if the chain of frames is the better guess. */
-static int known_depth(struct walk *walk, struct code_location location)
+static int known_depth(struct walk *walk, const struct site *site)
 {
 	const struct arch_abi *abi = walk->abi;
 
 	if (walk->frame.is_return || !abi->words_outside_frame)
 		return -1;
-	if (location.dso->identity.kind == DSO_VDSO && is_in_system_call_stub(walk))
+	if (site->dso->identity.kind == DSO_VDSO && is_in_system_call_stub(walk))
 		return abi->stub_save_count;
-	return abi->words_outside_frame(dso__code(location.dso, location.offset));
+	return abi->words_outside_frame(dso__code(site->dso, site->offset));
 }
 
 /* A guess counts only if it leads to mapped code. */
-static bool step_without_rule(struct walk *walk, struct code_location location)
+static bool step_without_rule(struct walk *walk, const struct site *site)
 {
 	const struct arch_abi *abi = walk->abi;
 
 	/* Guessing in a binary that may omit frame pointers would skip callers unnoticed. */
-	if (location.dso->identity.kind == DSO_FILE && !dso__has_code(location.dso))
+	if (site->dso->identity.kind == DSO_FILE && !dso__has_code(site->dso))
 		return stop(walk, UNWIND_NO_BINARY);
 	if (abi->chain.kind == CHAIN_NONE)
 		return stop(walk, UNWIND_NO_RULE);
 
-	int depth = known_depth(walk, location);
+	int depth = known_depth(walk, site);
 	struct guess guess = depth < 0 ? guess_from_chain(abi) : guess_from_depth(abi, depth);
 
-	if (step(walk, &guess.rule))
-		return (locate(walk, &location) && location.dso->identity.kind != DSO_NAMELESS) ||
+	if (step(walk, &guess.rule)) {
+		const struct dso *caller = locate(walk)->dso;
+
+		return (caller && caller->identity.kind != DSO_NAMELESS) ||
 		       stop(walk, UNWIND_NO_RULE);
+	}
 
 	/* A pointer far from the stack was none, and a larger dump would not help. */
 	u64 distance = walk->state.values[abi->stack_pointer] - walk->state.dump.start;
@@ -267,13 +258,13 @@ static void prefetch_stack(struct walk *walk)
 	size_t end = MIN(state->dump.bytes.size, reached + PREFETCH_REACH),
 	       at = MAX(walk->prefetched, reached);
 
-	for (; at < end; at += CACHE_LINE)
+	for (; at < end; at += CACHE_LINE_SIZE)
 		__builtin_prefetch(state->dump.bytes.data + at);
 	walk->prefetched = at;
 }
 
-enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_task *task,
-			       size_t limit, struct unwound_frame **frames)
+enum unwind_end unwind__walk(const struct unwind_task *task, size_t limit,
+			     struct unwound_frame **frames)
 {
 	struct walk walk;
 
@@ -291,19 +282,22 @@ enum unwind_end unwinder__walk(struct unwinder *unwinder, const struct unwind_ta
 	size_t possible = task->stack.size / walk.abi->word_size + EXTRA_FRAMES;
 
 	for (size_t count = 0; count < MIN(limit, possible); count++) {
-		struct code_location location;
+		struct site *site = walk.frame.site = locate(&walk);
 
 		prefetch_stack(&walk);
 		arrput(*frames, walk.frame);
-		if (!locate(&walk, &location))
+		if (!site->dso)
 			return UNWIND_NO_RULE;
 
-		const struct frame_rule *rule = unwinder__rule(unwinder, location);
+		const struct frame_rule *rule = site__rule(site);
 
 		/* A handler returns to the start of its trampoline, which no call precedes. */
-		if (rule && rule->is_signal_frame)
-			arrlast(*frames).is_return = false;
-		if (!(rule ? step(&walk, rule) : step_without_rule(&walk, location)))
+		if (rule && unlikely(rule->is_signal_frame))
+			arrlast(*frames) = (struct unwound_frame){
+				walk.frame.address, task->locate(task->context, walk.frame.address),
+				false
+			};
+		if (!(rule ? step(&walk, rule) : step_without_rule(&walk, site)))
 			return walk.end;
 	}
 	return limit <= possible ? UNWIND_FRAME_LIMIT : UNWIND_NO_RULE;
