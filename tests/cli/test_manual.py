@@ -28,7 +28,9 @@ def options_in_page(page: str) -> set[str]:
 def test_the_manual_has_exactly_the_options_of_the_help(perfdig, command):
     helped, own = options_in_help(perfdig, command), options_in_page(f"perfdig-{command}")
     assert own <= helped
-    assert helped <= own | options_in_page("perfdig")
+    section = (DOCS / f"perfdig-{command}.md").read_text().partition("## Options")[2]
+    referred = re.findall(r"\]\((perfdig[\w-]*)\.md\)", section.partition("\n- ")[0])
+    assert helped <= own.union(*map(options_in_page, referred))
     listed = set(perfdig(command, "--list-opts").lines)
     assert {name for name in helped if name.startswith("--")} <= listed
 

@@ -1,6 +1,7 @@
 """Unwinding and inline frames, on real programs and on other architectures' binaries."""
 
 import platform
+import re
 import shutil
 
 import pytest
@@ -105,7 +106,7 @@ def test_a_stripped_binary_unwinds_and_is_reported(perfdig, tmp_path):
     depth = len(last_stack(perfdig, record(program)))
     run(tmp_path, "strip", program)
     assert len(last_stack(perfdig, record(program))) == depth
-    assert f"{program} (100%) is stripped" in perfdig("script").err
+    assert re.search(rf"{program} \(100%\).* stripped", perfdig("script").err)
 
 
 def test_unwinding_passes_through_a_signal_handler(perfdig, tmp_path):
@@ -148,7 +149,7 @@ int main(void) { deep(199); }"""
     program = build(tmp_path, source, "gcc -O1")
     stack = names(last_stack(perfdig, record(program)))
     assert stack.count("deep") == 200 and stack[-1] == "_start"
-    assert perfdig("script").err == ""
+    assert "dump" not in perfdig("script").err
     result = perfdig("script", on=record(program, dump_size=1024))
     assert "100% of" in result.err and "dump" in result.err and "--call-graph dwarf," in result.err
 

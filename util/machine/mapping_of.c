@@ -119,6 +119,11 @@ static struct mapping user_mapping(struct machine *machine, const struct mmap_re
 		}
 		return place(machine, map, &identity, NULL, map->start);
 	}
+	/* inject names a child's inherited JIT code like this when it leaves the parent out. */
+	if (!fnmatch("/tmp/perf-[0-9]*.map", map->path, FNM_PATHNAME)) {
+		identity.kind = DSO_PERF_MAP;
+		return place(machine, map, &identity, NULL, map->start);
+	}
 	if (!strcmp(map->path, "[vdso]")) {
 		identity.kind = DSO_VDSO;
 		identity.is_32_bit = map->start <= UINT32_MAX;

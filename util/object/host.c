@@ -37,7 +37,7 @@ bool host__runs_kernel(const struct recording_origin *origin, const struct build
 	struct build_id running = running_kernel_id();
 	struct utsname host;
 
-	if (kernel_id->size && running.size)
+	if (kernel_id->size)
 		return build_id__equal(kernel_id, &running);
 	return !uname(&host) && !differs(origin->hostname, host.nodename) && origin->os_release &&
 	       !strcmp(origin->os_release, host.release);

@@ -1,6 +1,7 @@
 #include "util/session/metadata.h"
 
 #include "util/format/event_names.h"
+#include "util/trace/placeholder.h"
 #include "util/trace/trace.h"
 
 /* A system-wide recording lists every mapping before its first sample. */
@@ -320,6 +321,8 @@ static void complete_event(struct session *session, struct evsel *evsel)
 {
 	if (evsel->attr.type == EVENT_TRACEPOINT && session->tracing_data)
 		evsel->trace_event = tracing_data__event(session->tracing_data, evsel->attr.config);
+	if (evsel->trace_event && trace_event__is_placeholder(evsel->trace_event))
+		evsel->trace_event = NULL;
 	if (!evsel->name && evsel->trace_event)
 		evsel->name = trace_event__name(evsel->trace_event);
 	if (!evsel->name) {
