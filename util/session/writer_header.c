@@ -184,13 +184,14 @@ static void put_name_records(const struct description *description, struct text 
 	array_for_each(each, description->evsels) {
 		const struct evsel *evsel = *each;
 
-		if (!evsel->ids || description->lacks_names)
+		/* Id 0 stands for the first event. */
+		if ((!evsel->ids && evsel->index) || description->lacks_names)
 			continue;
 
 		size_t start = record__start(out, RECORD_EVENT_UPDATE, 0, description->swap);
 
 		put_u64(out, UPDATE_NAME, description->swap);
-		put_u64(out, evsel->ids[0], description->swap);
+		put_u64(out, evsel->ids ? evsel->ids[0] : 0, description->swap);
 		text__append(out, evsel->name, strnlen(evsel->name, PATH_MAX));
 		text__char(out, '\0');
 		record__finish(out, start, description->swap);
