@@ -240,6 +240,7 @@ def test_lost_formats_get_placeholders_and_can_be_borrowed_later(perfdig):
     perfdig.save(rich(), "whole")
     perfdig("inject", "-o", "out", on=rich().file(killed=True))
     assert b"name: id_300\nID: 300" in features_of((perfdig.folder / "out").read_bytes())[1]
+    assert text(perfdig, "out") == text(perfdig, "perf.data")
     assert "sched:sched_wakeup: comm=sleeper" in text(
         perfdig, "out", "--tracing-data-from", "whole"
     )
