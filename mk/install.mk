@@ -15,12 +15,14 @@ GUIDES := $(filter-out Documentation/perfdig%,$(wildcard Documentation/*.md)) CH
 
 man: $(MAN_PAGES)
 
-# The title goes into the page's header, so the sections move up a level.
+# The title goes into the page's header, so the sections move up a level. Links become text.
 $(BUILD)/man/%.1: Documentation/%.md
 	@command -v lowdown >/dev/null || \
 		{ echo "Missing package: lowdown. On Debian, 'make setup install' installs it." >&2; exit 1; }
 	@mkdir -p $(@D)
-	sed -e 1d -e 's/^## \(.*\)/# \U\1/' -e 's/^###/##/' $< | \
+	sed -e 1d -e 's/^## \(.*\)/# \U\1/' -e 's/^###/##/' \
+		-e 's/\[\([^]]*\)\](perfdig[a-z-]*\.md)/\1/g' \
+		-e 's|\[\([^]]*\)\](\([a-z-]*\.md\))|\1 (doc/perfdig/\2)|g' $< | \
 		lowdown -s -Tman --out-no-smarty -M title=$* -M section=1 -M source='perfdig $(VERSION)' \
 			-M volume='perfdig manual' -M date="$$(date -u -r $< +%F)" -o $@
 

@@ -90,5 +90,5 @@ def test_install_and_uninstall(perfdig, tmp_path):
     assert make("install") >= {"bin/perfdig", "share/man/man1/perfdig.1", *pages}
     for command in COMMANDS:
         page = Path(stage, f"opt/p/share/man/man1/perfdig-{command}.1").read_text()
-        assert ".SH NAME" in page and ".SH OPTIONS" in page
+        assert re.search(r"^\.SH\sNAME$.*^\.SH\sOPTIONS$", page, re.M | re.S)
     assert make("uninstall") == set()
