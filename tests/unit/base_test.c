@@ -23,6 +23,9 @@ TEST(numbers_read_as_printf_writes_them)
 		text__hex(&ours, value, width);
 		text__printf(&theirs, "%*" PRIu64 "%*" PRId64 "%*" PRIx64, width, value, width,
 			     (s64)-value, width, value);
+		put_hex_word(text__reserve(&ours, 16), value);
+		ours.length += 16;
+		text__printf(&theirs, "%16" PRIx64, value);
 		assert_string_equal(text__c_string(&ours), text__c_string(&theirs));
 	}
 }

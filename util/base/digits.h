@@ -110,3 +110,16 @@ static inline char *put_hex(char *out, u64 value, unsigned int width)
 
 	return put_hex_digits(put_padding(out, length, width), value, length);
 }
+
+/* Like %16x, and writes nothing beyond. */
+static inline void put_hex_word(char *out, u64 value)
+{
+	/* The zeros to blank, as bits of each half. '0' and ' ' differ in one bit. */
+	unsigned int blank_bits = 8 * (16 - hex_length(value));
+	u64 to_space = 0x1010101010101010;
+	u64 high = blank_bits < 64 ? to_space & (BIT(blank_bits) - 1) : to_space;
+	u64 low = blank_bits > 64 ? to_space & (BIT(blank_bits - 64) - 1) : 0;
+
+	store_u64(out, eight_hex_digits(value >> 32) ^ high, HOST_IS_BIG_ENDIAN);
+	store_u64(out + 8, eight_hex_digits(value) ^ low, HOST_IS_BIG_ENDIAN);
+}

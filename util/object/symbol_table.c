@@ -72,19 +72,26 @@ static void choose_alias(struct symbol_table *table, struct symbol_entry *last)
 			best = alias;
 	}
 
-	struct symbol_entry chosen = *best;
+	const char *best_name = best->name;
 
-	chosen.is_chosen = true;
-	*best = *last;
-	*last = chosen;
+	/* Other threads are searching the starts, and read the rest only once it is chosen. */
+	best->name = last->name;
+	last->name = best_name;
+	last->size = best->size;
+	last->type = best->type;
+	__atomic_store_n(&last->is_chosen, true, __ATOMIC_RELEASE);
 }
 
 static bool try_entry(struct symbol_table *table, size_t index, u64 address, struct symbol *symbol)
 {
 	struct symbol_entry *entry = &table->entries[index];
 
-	if (!entry->is_chosen)
-		choose_alias(table, entry);
+	if (!__atomic_load_n(&entry->is_chosen, __ATOMIC_ACQUIRE)) {
+		pthread_mutex_lock(&table->lock);
+		if (!entry->is_chosen)
+			choose_alias(table, entry);
+		pthread_mutex_unlock(&table->lock);
+	}
 	if (address - entry->start >= entry->size)
 		return false;
 	*symbol = (struct symbol){ entry->name, entry->start, entry->start + entry->size };
@@ -93,8 +100,6 @@ static bool try_entry(struct symbol_table *table, size_t index, u64 address, str
 
 bool symbol_table__find(struct symbol_table *table, u64 address, struct symbol *symbol)
 {
-	pthread_mutex_lock(&table->lock);
-
 	size_t count = array_count_up_to_key(table->entries, address);
 	bool found = count && try_entry(table, count - 1, address, symbol);
 
@@ -104,7 +109,6 @@ bool symbol_table__find(struct symbol_table *table, u64 address, struct symbol *
 
 		found |= outer && try_entry(table, outer->item, address, symbol);
 	}
-	pthread_mutex_unlock(&table->lock);
 	return found;
 }
 

@@ -6,7 +6,7 @@
 
 #define WRITE_SIZE (256 * KIB)
 
-static void put_hex_word(struct text *out, u64 word)
+static void put_prefixed(struct text *out, u64 word)
 {
 	text__string(out, " 0x");
 	text__hex(out, word, 0);
@@ -15,7 +15,7 @@ static void put_hex_word(struct text *out, u64 word)
 static void put_words(struct text *out, const struct words *words)
 {
 	for (size_t i = 0; i < words->count; i++)
-		put_hex_word(out, words__at(words, i));
+		put_prefixed(out, words__at(words, i));
 }
 
 static void put_bytes(struct text *out, struct bytes bytes)
@@ -50,7 +50,7 @@ static void put_sample_field(struct text *out, const struct sample *sample,
 	switch (field->kind) {
 	case FIELD_WORD:
 		if (field->bit & addresses) {
-			put_hex_word(out, *(const u64 *)member);
+			put_prefixed(out, *(const u64 *)member);
 		} else {
 			text__char(out, ' ');
 			text__decimal(out, *(const u64 *)member, 0);

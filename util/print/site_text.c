@@ -6,7 +6,8 @@ struct draft {
 	struct site *site;
 	u32 style;
 	struct text text;
-	u32 *address_places; /* array */
+	u64 address;
+	u32 *later_places; /* array */
 };
 
 static void put_symbol(struct draft *draft, const char *inlined_name)
@@ -59,8 +60,9 @@ static void put_function(struct draft *draft, const struct source_frame *source,
 {
 	text__repeat(&draft->text, '\t', !!(draft->style & STYLE_FRAME));
 	if (draft->style & SHOW_IP) {
-		arrput(draft->address_places, draft->text.length);
-		text__hex(&draft->text, 0, ADDRESS_WIDTH);
+		if (draft->text.length > 1)
+			arrput(draft->later_places, draft->text.length);
+		text__hex(&draft->text, draft->address, ADDRESS_WIDTH);
 	}
 	if (draft->style & SHOW_SYM)
 		put_symbol(draft, is_inlined ? source->function ?: "??" : NULL);
@@ -73,9 +75,12 @@ static void put_function(struct draft *draft, const struct source_frame *source,
 	text__repeat(&draft->text, '\n', !!(draft->style & STYLE_FRAME));
 }
 
-static struct site_text *render(struct resolver *resolver, struct site *site, u32 style)
+static struct site_text *render(struct resolver *resolver, struct site *site, u64 address,
+				u32 style)
 {
-	struct draft draft = { .site = site, .style = style, .text = resolver->scratch };
+	struct draft draft = {
+		.site = site, .style = style, .address = address, .text = resolver->scratch
+	};
 	bool shows_inlines = style & STYLE_INLINES && site__symbol(site);
 	const struct source_frame *sources = NULL;
 	size_t count = 0, at = 0;
@@ -85,37 +90,43 @@ static struct site_text *render(struct resolver *resolver, struct site *site, u3
 	for (; shows_inlines && at + 1 < count; at++)
 		put_function(&draft, &sources[at], true);
 	put_function(&draft, count ? &sources[at] : NULL, false);
-	arrput(draft.address_places, UINT32_MAX);
 
 	struct site_text *text = arena__alloc(&resolver->arena, sizeof(*text) + draft.text.length);
 
-	*text = (struct site_text){ .style = style, .length = draft.text.length };
+	*text = (struct site_text){ .address = address,
+				    .style = style,
+				    .length = draft.text.length };
 	memcpy(text->text, text__c_string(&draft.text), draft.text.length);
-	text->address_places = arena__copy(&resolver->arena, draft.address_places,
-					   arrlenu(draft.address_places) * sizeof(u32));
+	if (draft.later_places) {
+		arrput(draft.later_places, 0);
+		text->later_places = arena__copy(&resolver->arena, draft.later_places,
+						 arrlenu(draft.later_places) * sizeof(u32));
+	}
 	resolver->scratch = draft.text;
 	resolver->scratch.length = 0;
-	arrfree(draft.address_places);
+	arrfree(draft.later_places);
 	return text;
 }
 
-struct site_text *site_text__make(struct resolver *resolver, struct site *site, u32 style)
+struct site_text *site_text__make(struct resolver *resolver, struct site *site, u64 address,
+				  u32 style)
 {
 	struct site_text **link = (struct site_text **)&site->memo;
 
 	while (*link && (*link)->style != style)
 		link = &(*link)->other_style;
 	if (!*link)
-		*link = render(resolver, site, style);
+		*link = render(resolver, site, address, style);
 	return *link;
 }
 
-void site_text__set_address(struct site_text *text, u64 address)
+void site_text__readdress(const struct site_text *text, char *copy, u64 address)
 {
-	char digits[NUMBER_ROOM];
+	char *first = copy + !!(text->style & STYLE_FRAME);
 
-	text->address = address;
-	put_hex(digits, address, ADDRESS_WIDTH);
-	for (const u32 *place = text->address_places; *place != UINT32_MAX; place++)
-		memcpy(text->text + *place, digits, ADDRESS_WIDTH);
+	if (!(text->style & SHOW_IP))
+		return;
+	put_hex_word(first, address);
+	for (const u32 *place = text->later_places; place && *place; place++)
+		memcpy(copy + *place, first, ADDRESS_WIDTH);
 }

@@ -14,15 +14,18 @@
 #define ADDRESS_WIDTH 16
 
 struct site_text {
-	u64 address; /* the one that the text has now */
+	u64 address; /* the one that the text shows */
 	u32 style, length;
 	struct site_text *other_style;
-	u32 *address_places; /* offsets into the text, ending with UINT32_MAX */
+	/* Where the later lines have their address, ending with 0. NULL if there is one line. */
+	const u32 *later_places;
 	char text[];
 };
 
-struct site_text *site_text__make(struct resolver *resolver, struct site *site, u32 style);
-void site_text__set_address(struct site_text *text, u64 address);
+struct site_text *site_text__make(struct resolver *resolver, struct site *site, u64 address,
+				  u32 style);
+/* Corrects a copy of the text, for a process that has the site at another address. */
+void site_text__readdress(const struct site_text *text, char *copy, u64 address);
 
 static inline void site_text__print(struct resolver *resolver, struct site *site, u64 address,
 				    u32 style, struct text *out)
@@ -30,8 +33,11 @@ static inline void site_text__print(struct resolver *resolver, struct site *site
 	struct site_text *text = site->memo;
 
 	if (unlikely(!text || text->style != style))
-		text = site_text__make(resolver, site, style);
+		text = site_text__make(resolver, site, address, style);
+
+	char *copy = memcpy(text__reserve(out, text->length), text->text, text->length);
+
+	out->length += text->length;
 	if (text->address != address)
-		site_text__set_address(text, address);
-	text__append(out, text->text, text->length);
+		site_text__readdress(text, copy, address);
 }

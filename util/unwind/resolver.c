@@ -1,6 +1,7 @@
 #include "util/unwind/resolver.h"
 
 #define MAX_SITE_BYTES (48 * MIB)
+#define SMALLEST_PAGE 4096
 #define SITE_AND_MEMO_SIZE 320
 
 static void forget_sites(struct resolver *resolver)
@@ -73,10 +74,11 @@ struct site *resolver__find_site(struct resolver *resolver, const struct thread_
 		is_return ? thread_view__find(thread, cpumode, address - 1) : NULL;
 	struct mapping beyond_text = { 0 };
 
-	if (!mapping) {
+	/* Code without frame pointers fills chains with stray words, so one search must mostly do.
+	 */
+	if (!mapping && (!is_return || address % SMALLEST_PAGE == 0))
 		mapping = thread_view__find(thread, cpumode, address);
-		is_return = false;
-	}
+	is_return = is_return && mapping && address > mapping->start;
 	if (!mapping && cpumode == CPUMODE_KERNEL && thread->kernel) {
 		beyond_text.dso = dso__kernel_beyond_text(thread->kernel->mapping.dso, address);
 		if (beyond_text.dso) {
