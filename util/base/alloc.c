@@ -47,7 +47,8 @@ void *xcalloc_apart(size_t count, size_t size)
 {
 	size_t total = ALIGN_UP(count * size ?: 1, CACHE_LINE_PAIR);
 
-	return memset(checked(aligned_alloc(CACHE_LINE_PAIR, total)), 0, total);
+	return memset(on_huge_pages(checked(aligned_alloc(CACHE_LINE_PAIR, total)), total), 0,
+		      total);
 }
 
 void *xmemdup(const void *memory, size_t size)

@@ -13,7 +13,10 @@
 ALLOCATES void *xmalloc(size_t size);
 ALLOCATES void *xcalloc(size_t count, size_t size);
 ALLOCATES void *xrealloc(void *memory, size_t size);
-/* Zeroed, on cache lines of its own: for what one thread keeps writing while others run. */
+/*
+ * For what one thread keeps writing while others run: on cache lines of its own, and zeroed at
+ * once, since writing to a fresh page that was first read interrupts every other thread.
+ */
 ALLOCATES void *xcalloc_apart(size_t count, size_t size);
 ALLOCATES void *xmemdup(const void *memory, size_t size);
 ALLOCATES char *xstrdup(const char *string);

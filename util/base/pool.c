@@ -106,7 +106,7 @@ struct pool *pool__new(const struct pool_ops *ops, void *context, unsigned int t
 		.window = threads == 1 ? 1 : threads * JOBS_PER_THREAD,
 		/* Neighbours are written by different threads. */
 		.job_stride = ALIGN_UP(ops->job_size, CACHE_LINE_PAIR),
-		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
 		.job_submitted = PTHREAD_COND_INITIALIZER,
 		.job_committed = PTHREAD_COND_INITIALIZER,
 	};

@@ -9,7 +9,7 @@ static void grow(struct u64_map *map)
 
 	map->capacity = old.capacity ? old.capacity * 2 : 16;
 	map->shift = 64 - __builtin_ctzll(map->capacity);
-	map->entries = xcalloc(map->capacity, sizeof(*map->entries));
+	map->entries = xcalloc_apart(map->capacity, sizeof(*map->entries));
 	/* Changing only low bits keeps the golden ratio's even spread of consecutive keys. */
 	map->multiplier =
 		hash_u64(1) ^ (hash_bytes(&map->entries, sizeof(map->entries)) >> 32 << 1);

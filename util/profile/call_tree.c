@@ -120,7 +120,7 @@ void call_tree__build(struct call_tree *tree, struct path *paths, size_t count)
 	struct call_fork root = { .paths = paths, .count = count };
 
 	if (!tree->fork_of_label)
-		tree->fork_of_label = xcalloc(tree->label_count + 1, sizeof(u32));
+		tree->fork_of_label = xcalloc_apart(tree->label_count + 1, sizeof(u32));
 	arrsetlen(tree->spare, count + 1);
 	array_clear(tree->forks);
 	array_clear(tree->nodes);

@@ -18,7 +18,7 @@ static u32 add_locked(struct catalog *catalog, struct bytes_map *map, const void
 void catalog__init(struct catalog *catalog, enum frame_detail detail, bool inlines)
 {
 	*catalog = (struct catalog){ .detail = detail, .inlines = inlines };
-	pthread_mutex_init(&catalog->lock, NULL);
+	catalog->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	add(&catalog->strings, "", 0);
 	add(&catalog->binaries, &(struct profile_binary){ 0 }, sizeof(struct profile_binary));
 }

@@ -205,8 +205,9 @@ void rows__gather(struct rows *rows, struct profile *profile, const struct row_k
 	*rows = (struct rows){
 		.profile = profile,
 		.keys = *keys,
-		.of_frame = xcalloc(arrlenu(catalog->frames) + 1, sizeof(struct frame_memo)),
-		.of_location = xcalloc(arrlenu(catalog->locations) + 1, sizeof(struct frame_memo)),
+		.of_frame = xcalloc_apart(arrlenu(catalog->frames) + 1, sizeof(struct frame_memo)),
+		.of_location =
+			xcalloc_apart(arrlenu(catalog->locations) + 1, sizeof(struct frame_memo)),
 	};
 	for (size_t i = 0; i < profile__stack_count(profile); i++) {
 		const struct profile_stack *stack = rows__visit(rows, i);

@@ -28,7 +28,7 @@ static void work(void *context, void *job, unsigned int index)
 
 	if (!worker->resolver) {
 		worker->resolver = resolver__new(batcher->session->arch, batcher->max_stack);
-		worker->state = xcalloc(1, batcher->ops->worker_state_size);
+		worker->state = xcalloc_apart(1, batcher->ops->worker_state_size);
 	}
 	pthread_mutex_lock(&lane->lock);
 	if (arrlenu(lane->spare_buffers))

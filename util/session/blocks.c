@@ -7,6 +7,8 @@
 
 /* Well above two rounds of a usual recording, which should be faulted in only once. */
 #define CROWDED_BYTES (16 * MIB)
+/* Dropping pages interrupts every other thread, so it is done in large steps. */
+#define PAGE_OUT_STEP (4 * MIB)
 
 static void list_append(struct block_list *list, struct block *block)
 {
@@ -57,17 +59,27 @@ void blocks__leave(struct blocks *blocks, struct block *block)
 	list_append(&blocks->retired, block);
 }
 
-static void page_out(const struct block *block)
+static void page_out(struct blocks *blocks, const struct block *block)
 {
-	size_t into_page = (uintptr_t)block->data % getpagesize();
+	struct bytes *spent = &blocks->spent;
+	bool adjoins = (uintptr_t)block->data - (uintptr_t)spent->data <= spent->size;
 
-	madvise(block->data - into_page, block->size + into_page, MADV_DONTNEED);
+	if (adjoins && spent->size < PAGE_OUT_STEP) {
+		spent->size = MAX(spent->size, (size_t)(block->data - spent->data) + block->size);
+		return;
+	}
+
+	size_t into_page = (uintptr_t)spent->data % getpagesize();
+
+	if (spent->size)
+		madvise((u8 *)spent->data - into_page, spent->size + into_page, MADV_DONTNEED);
+	*spent = (struct bytes){ block->data, block->size };
 }
 
 void blocks__page_out_if_crowded(struct blocks *blocks, struct block *block)
 {
 	if (block->is_mapped && blocks->mapped_bytes > CROWDED_BYTES)
-		page_out(block);
+		page_out(blocks, block);
 }
 
 static void free_first(struct block_list *list)
@@ -85,7 +97,7 @@ void blocks__release_until(struct blocks *blocks, u64 mark)
 {
 	while (blocks->retired.first && blocks->retired.first->retired_at < mark) {
 		if (blocks->retired.first->is_mapped)
-			page_out(blocks->retired.first);
+			page_out(blocks, blocks->retired.first);
 		free_first(&blocks->retired);
 	}
 }

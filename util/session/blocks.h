@@ -32,6 +32,7 @@ struct block_list {
 struct blocks {
 	struct block_list used, retired;
 	size_t mapped_bytes, owned_bytes; /* in used blocks */
+	struct bytes spent;		  /* mapped bytes whose pages are yet to go */
 	u64 mark;			  /* see session__mark() */
 };
 

@@ -14,7 +14,7 @@ static void forget_sites(struct resolver *resolver)
 
 struct resolver *resolver__new(const struct arch *arch, size_t max_stack)
 {
-	struct resolver *resolver = xcalloc(1, sizeof(*resolver));
+	struct resolver *resolver = xcalloc_apart(1, sizeof(*resolver));
 
 	arrsetcap(resolver->frames, 1); /* so that even an empty stack points somewhere */
 	resolver->arch = arch;
