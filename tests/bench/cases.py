@@ -58,6 +58,11 @@ CASES = [
         for name in ("chains", "zstd")
         for mode in PERF_INJECT_MODES
     ),
+    *(
+        Case("inject", name, mode, "newest", 10, 1.5)
+        for name in ("flat", "tracepoints", "dwarf")
+        for mode in ("inject", "inject -b")
+    ),
     Case("inject", "chains.pipe", "inject -b", "newest", 10, 1.5, piped_in=True),
     Case("inject", "chains", "inject -o OUT", "newest", 10, 1.5),
     Case("inject", "switches", "inject -s", "newest", 10, 1.5),

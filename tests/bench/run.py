@@ -67,12 +67,12 @@ class Bench:
         return time.perf_counter() - start if child.returncode == 0 else math.inf
 
     def measure(self, line: str, who: str = "") -> Measure:
-        """The best of up to 20 runs, after one that warms the caches and takes the peak memory."""
+        """The best of up to 11 runs, the first of which takes the peak memory."""
         first = self.run_once(line, f"timeout {PEER_TIME_LIMIT} /usr/bin/time -f %M -o peak.out")
         if first == math.inf:
             return Measure(first, 0, who)
         peak = int((self.workloads.folder / "peak.out").read_text().split()[-1]) / 1024
-        runs = 0 if first > 10 else max(1, min(20, int(2 / first)))
+        runs = 0 if first > 4 else max(1, min(10, int(0.8 / first)))
         return Measure(min([first, *(self.run_once(line, "") for _ in range(runs))]), peak, who)
 
     def peer_lines(self, case: Case) -> dict[str, str]:

@@ -46,7 +46,7 @@ RECORDED = {
     "many-tracepoints": (MANY_TRACEPOINTS, SYSTEM_CALLS.format(10)),
     "switches": (
         "-e sched:sched_switch,sched:sched_stat_runtime -g -a",
-        "perf bench sched pipe -l 100000",
+        f"{sys.executable} {PROGRAMS}/ping_pong.py 150000",
     ),
 }
 

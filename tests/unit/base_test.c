@@ -81,6 +81,22 @@ TEST(a_map_agrees_with_a_plain_array)
 	u64_map__release(&map);
 }
 
+TEST(keys_in_even_steps_do_not_crowd_together)
+{
+	for (unsigned int step_bits = 0; step_bits <= 48; step_bits += 4) {
+		struct u64_map map = { 0 };
+		size_t probes = 0;
+
+		for (u64 i = 0; i < 10000; i++)
+			u64_map__put(&map, i << step_bits, &map);
+		u64_map_for_each(entry, &map)
+			probes += (entry - map.entries - u64_map__home(&map, entry->key)) &
+				  (map.capacity - 1);
+		assert_in_range(probes, 0, map.count);
+		u64_map__release(&map);
+	}
+}
+
 TEST(equal_keys_share_an_entry)
 {
 	struct bytes_map map = { 0 };
@@ -135,5 +151,6 @@ TEST(a_pool_commits_in_order_until_one_fails)
 RUN_TESTS(cmocka_unit_test(numbers_read_as_printf_writes_them),
 	  cmocka_unit_test(a_cursor_stays_failed), cmocka_unit_test(names_stay_text),
 	  cmocka_unit_test(a_map_agrees_with_a_plain_array),
+	  cmocka_unit_test(keys_in_even_steps_do_not_crowd_together),
 	  cmocka_unit_test(equal_keys_share_an_entry),
 	  cmocka_unit_test(a_pool_commits_in_order_until_one_fails))

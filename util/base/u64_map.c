@@ -10,9 +10,8 @@ static void grow(struct u64_map *map)
 	map->capacity = old.capacity ? old.capacity * 2 : 16;
 	map->shift = 64 - __builtin_ctzll(map->capacity);
 	map->entries = xcalloc_apart(map->capacity, sizeof(*map->entries));
-	/* Changing only low bits keeps the golden ratio's even spread of consecutive keys. */
-	map->multiplier =
-		hash_u64(1) ^ (hash_bytes(&map->entries, sizeof(map->entries)) >> 32 << 1);
+	/* With the same seed, entries keep their order, and so move in one sweep. */
+	map->seed = old.seed ?: hash_bytes(&map->entries, sizeof(map->entries));
 	u64_map_for_each(entry, &old)
 		*u64_map__probe(map, entry->key) = *entry;
 	free(old.entries);
@@ -42,7 +41,7 @@ void *u64_map__remove(struct u64_map *map, u64 key)
 
 	/* Pull back each later entry whose probe would now stop at the hole. */
 	for (size_t at = (hole + 1) & mask; map->entries[at].value; at = (at + 1) & mask) {
-		size_t home = map->entries[at].key * map->multiplier >> map->shift;
+		size_t home = u64_map__home(map, map->entries[at].key);
 
 		if (((at - home) & mask) >= ((at - hole) & mask)) {
 			map->entries[hole] = map->entries[at];

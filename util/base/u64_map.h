@@ -14,13 +14,27 @@ struct u64_map_entry {
 struct u64_map {
 	struct u64_map_entry *entries;
 	size_t capacity, count;
-	u64 multiplier; /* differs between runs, so that no file can be built to collide */
+	u64 seed; /* differs between runs, so that no file can be built to collide */
 	unsigned int shift;
 };
 
+/* One multiplication is not enough: keys often differ only in their high bits, by even steps. */
+static inline size_t u64_map__home(const struct u64_map *map, u64 key)
+{
+	u64 mixed = (key ^ map->seed) * 0x9e3779b97f4a7c15;
+
+	return (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15 >> map->shift;
+}
+
+static ALWAYS_INLINE void u64_map__prefetch(const struct u64_map *map, u64 key)
+{
+	if (map->count)
+		__builtin_prefetch(&map->entries[u64_map__home(map, key)]);
+}
+
 static inline struct u64_map_entry *u64_map__probe(const struct u64_map *map, u64 key)
 {
-	size_t slot = key * map->multiplier >> map->shift;
+	size_t slot = u64_map__home(map, key);
 
 	while (map->entries[slot].key != key && map->entries[slot].value)
 		slot = (slot + 1) & (map->capacity - 1);

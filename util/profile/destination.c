@@ -4,8 +4,6 @@
 #include "util/base/file.h"
 #include "util/base/pool.h"
 
-#define CACHE_LINE 128
-
 struct writing {
 	const struct destination *destination;
 	const struct pieces *pieces;
@@ -54,7 +52,7 @@ bool destination__write_pieces(const struct destination *destination, const stru
 			       struct error *error)
 {
 	static const struct pool_ops ops = { sizeof(struct job), work, commit, NULL, release };
-	size_t stride = ALIGN_UP(pieces->scratch_size, CACHE_LINE) + CACHE_LINE;
+	size_t stride = ALIGN_UP(pieces->scratch_size, CACHE_LINE_PAIR) + CACHE_LINE_PAIR;
 	AUTO_FREE u8 *scratches = xcalloc(destination->threads, stride);
 	struct writing writing = { destination, pieces, scratches, stride, error };
 	struct pool *pool = pool__new(&ops, &writing, destination->threads);

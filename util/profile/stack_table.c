@@ -3,7 +3,6 @@
 #include "util/base/hash.h"
 
 #define KEY_START offsetof(struct profile_stack, owner)
-#define CACHE_LINE 64
 #define LINES_PREFETCHED 4
 
 static size_t size_of(const struct profile_stack *stack)
@@ -39,13 +38,14 @@ static void count_all(struct stack_table *table, struct profile_stack *const *st
 {
 	const struct u64_map *map = &table->by_hash;
 
-	for (size_t i = 0; map->count && i < length; i++)
-		__builtin_prefetch(&map->entries[stacks[i]->hash * map->multiplier >> map->shift]);
+	for (size_t i = 0; i < length; i++)
+		u64_map__prefetch(map, stacks[i]->hash);
 	for (size_t i = 0; i < length; i++) {
 		const u8 *known = u64_map__get(map, stacks[i]->hash);
-		size_t size = known ? MIN(size_of(stacks[i]), LINES_PREFETCHED * CACHE_LINE) : 0;
+		size_t size =
+			known ? MIN(size_of(stacks[i]), LINES_PREFETCHED * CACHE_LINE_SIZE) : 0;
 
-		for (size_t at = 0; at < size; at += CACHE_LINE)
+		for (size_t at = 0; at < size; at += CACHE_LINE_SIZE)
 			__builtin_prefetch(known + at);
 	}
 	for (size_t i = 0; i < length; i++)

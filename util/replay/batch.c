@@ -13,7 +13,7 @@ static ALWAYS_INLINE void prefetch_dump(const u8 *data, bool swap)
 	struct record record;
 
 	record__read_header(&record, data, swap);
-	for (size_t at = 128; at < MIN(record.size, KIB); at += 64)
+	for (size_t at = 128; at < MIN(record.size, KIB); at += CACHE_LINE_SIZE)
 		__builtin_prefetch(data + at);
 	__builtin_prefetch(data + record.size - 1);
 }
@@ -77,7 +77,7 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 
 		if (count - i > PREFETCH_DISTANCE) {
 			__builtin_prefetch(item[PREFETCH_DISTANCE].data);
-			__builtin_prefetch(item[PREFETCH_DISTANCE].data + 64);
+			__builtin_prefetch(item[PREFETCH_DISTANCE].data + CACHE_LINE_SIZE);
 			if (worker->resolver->sites.count > MANY_SITES)
 				look_ahead(worker->resolver, &item[LOOK_AHEAD_DISTANCE], swap);
 		}

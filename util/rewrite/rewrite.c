@@ -11,15 +11,9 @@ struct reading {
 	size_t build_ids_sent; /* of the env's */
 };
 
-static bool has_filter(const struct filter_options *filter)
-{
-	return filter->comms.is_given || filter->cpus.is_given || filter->pids.is_given ||
-	       filter->tids.is_given || filter->events.is_given || filter->time;
-}
-
 static bool needs_hits(const struct rewrite_options *options)
 {
-	return has_filter(&options->filter) || options->resolves_jit ||
+	return !filter_options__are_empty(&options->filter) || options->resolves_jit ||
 	       options->build_ids == BUILD_IDS_LIST_HIT ||
 	       options->build_ids == BUILD_IDS_IN_HIT_MAPPINGS;
 }
@@ -46,7 +40,7 @@ static bool build_chain(struct reading *reading)
 {
 	struct rewrite *rewrite = reading->stage.rewrite;
 	const struct rewrite_options *options = rewrite->options;
-	bool filters = has_filter(&options->filter);
+	bool filters = !filter_options__are_empty(&options->filter);
 
 	if (options->weighs_off_cpu) {
 		if (!(reading->off_cpu = off_cpu__new(rewrite->session, rewrite->error)))

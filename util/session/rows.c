@@ -2,7 +2,6 @@
 
 #define MAX_ROW_SIZE (256 * KIB)
 #define FETCH_DISTANCE (2 * KIB)
-#define CACHE_LINE 64
 /* Without these, a sample that is long enough to be delivered has all its fields. */
 #define SIZED_FIELDS                                                                            \
 	(SAMPLE_READ | SAMPLE_CALLCHAIN | SAMPLE_RAW | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | \
@@ -24,7 +23,7 @@ __attribute__((flatten)) bool session__next_row(struct session *session, struct 
 
 	for (; framing__peek_sample(&framing, at, end, &record); at += record.size, count++) {
 		__builtin_prefetch(at + FETCH_DISTANCE);
-		__builtin_prefetch(at + FETCH_DISTANCE + CACHE_LINE);
+		__builtin_prefetch(at + FETCH_DISTANCE + CACHE_LINE_SIZE);
 		if (evsel__has(record.evsel, SIZED_FIELDS) &&
 		    !sample__parse_over(&unused, &record.evsel->layout, record__bytes(&record)))
 			break;

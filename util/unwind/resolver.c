@@ -59,11 +59,11 @@ void resolver__look_ahead(struct resolver *resolver, const struct thread_view *t
 	const u8 *site = u64_map__get(sites, resolver->coming_keys[0]);
 	u64 key = mapping ? key_of(mapping, address) : 0;
 
-	for (size_t at = 0; site && at < SITE_AND_MEMO_SIZE; at += 64)
+	for (size_t at = 0; site && at < SITE_AND_MEMO_SIZE; at += CACHE_LINE_SIZE)
 		__builtin_prefetch(site + at);
 	resolver->coming_keys[0] = resolver->coming_keys[1];
 	resolver->coming_keys[1] = key;
-	__builtin_prefetch(&sites->entries[key * sites->multiplier >> sites->shift]);
+	u64_map__prefetch(sites, key);
 }
 
 struct site *resolver__find_site(struct resolver *resolver, const struct thread_view *thread,
