@@ -69,8 +69,8 @@ static ALWAYS_INLINE bool record__identify(struct record *record, const struct e
 			record->time = load_u64(record->data + evsel->layout.time_at, record->swap);
 	} else {
 		if (evlist->id_from_end && body_size >= evlist->id_from_end)
-			evsel = evlist__by_id(evlist,
-					      load_u64(end - evlist->id_from_end, record->swap))
+			evsel = u64_map__get(&evlist->by_id,
+					     load_u64(end - evlist->id_from_end, record->swap))
 					?: evsel;
 		if (evsel->layout.time_from_end &&
 		    body_size >= sample_layout__trailer_size(&evsel->layout))

@@ -180,7 +180,9 @@ static const void *annotate(void *context, const struct record *record,
 	struct line_note note = { .time = record->time };
 	struct sample sample;
 
-	if (record->type != RECORD_SAMPLE && record->evsel) {
+	if (!record->evsel)
+		return NULL;
+	if (record->type != RECORD_SAMPLE) {
 		parse_side_record(record, &sample);
 		note.time = sample.time;
 	} else if (fields & (SHOW_DATA_SRC | SHOW_CGROUP) &&

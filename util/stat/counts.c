@@ -1,6 +1,6 @@
 #include "util/stat/counts.h"
 
-#include "util/session/following.h"
+#include "util/session/rows.h"
 
 /* A STAT record: the header, a key of id, CPU and thread index, and three totals. */
 enum {

@@ -1,6 +1,6 @@
 #include "util/stat/setup.h"
 
-#include "util/session/following.h"
+#include "util/session/rows.h"
 
 #define EVENT_TOOL 0xfffffffe
 #define THREAD_NAME_SIZE 16
