@@ -123,12 +123,18 @@ class Bench:
         met = 0 < case.times_peer <= speedup or over_floor <= case.times_floor
         route = ["piped in"] * case.piped_in + [f"to a {case.sink}"] * (case.sink != "null")
         size = self.workloads.path(case.workload).stat().st_size / 1e6
+        peer_cells = peer and (
+            peer.who,
+            milliseconds(peer),
+            f"{peer.megabytes:.0f}",
+            f"{speedup:.1f}x",
+        )
         return [
             ", ".join([f"`{case.arguments}`", *route]),
             f"{case.workload}, {size:.{0 if size >= 10 else 1}f} MB",
             milliseconds(one_thread), milliseconds(all_threads), f"{all_threads.megabytes:.0f}",
             milliseconds(floor),
-            *((peer.who, milliseconds(peer), f"{peer.megabytes:.0f}", f"{speedup:.1f}x") if peer else [""] * 4),
+            *(peer_cells or [""] * 4),
             f"{' or '.join(targets)}: {'met' if met else '**missed**'}" if targets else "",
         ]  # fmt: skip
 

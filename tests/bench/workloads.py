@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 
 BUILDS = {
-    "templates": "g++ -std=c++17 -O2 -g -fno-omit-frame-pointer -pthread {p}/templates.cpp -o {out}",
+    "templates": "g++ -O2 -g -fno-omit-frame-pointer -pthread {p}/templates.cpp -o {out}",
     "words": "rustc -O -g {p}/words.rs -o {out}",
 }
 MIXED_TRACEPOINTS = (

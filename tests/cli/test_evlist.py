@@ -49,7 +49,8 @@ def test_json(perfdig):
     assert cycles["attr"] == {
         "type": 0, "type_name": "PERF_TYPE_HARDWARE", "size": 128, "config": "0x0",
         "config_name": "PERF_COUNT_HW_CPU_CYCLES", "sample_freq": 99, "freq": 1,
-        "sample_type": ["IP", "IDENTIFIER"], "branch_sample_type": ["USER", "ANY", "0x4000000000000"],
+        "sample_type": ["IP", "IDENTIFIER"],
+        "branch_sample_type": ["USER", "ANY", "0x4000000000000"],
     }  # fmt: skip
     assert (clock["name"], clock["ids"], clock["group_leader"]) == ('a"\n', [101], 0)
     assert wakeup["trace_fields"] == ["comm", "pid"] and "group_leader" not in wakeup

@@ -30,19 +30,28 @@ MAPPING = r"PERF_RECORD_MMAP2 10/10: \[0x1000\(0x1000\) @ 0 <1{40}>\]: r-xp /bin
     [
         ("script --force -i perf.data", r"^app +10 \[000\] +0.000003: +1000 cycles: \n" + FRAME),
         ("script --force --no-inline -i perf.data", FRAME),
-        ("script -F comm,pid,tid,cpu,time,event,ip,sym,dso,trace", r"^app +10/10 +\[000\] +0.000003: cycles: \n" + FRAME),
+        (
+            "script -F comm,pid,tid,cpu,time,event,ip,sym,dso,trace",
+            r"^app +10/10 +\[000\] +0.000003: cycles: \n" + FRAME,
+        ),
         ("script -F+srcline", FRAME + r"  app\[10\]\n"),
         ("script -F +pid", r"^app +10/10 "),
         ("script --header", r"^# ========\n(#.*\n)+app "),
         ("script --show-mmap-events -F comm,pid", r"^ +app +10 " + MAPPING),
-        ("script --show-mmap-events -F ip,brstack --pid 10,11", MAPPING + r"\n\t +1010\n\t +1020\n" + BRANCH),
-        ("script --show-task-events -F pid,time,ip,brstack -F -sym", r"^ +10 +0.000000: PERF_RECORD_COMM exec: app:10/10\n"),
+        (
+            "script --show-mmap-events -F ip,brstack --pid 10,11",
+            MAPPING + r"\n\t +1010\n\t +1020\n" + BRANCH,
+        ),
+        (
+            "script --show-task-events -F pid,time,ip,brstack -F -sym",
+            r"^ +10 +0.000000: PERF_RECORD_COMM exec: app:10/10\n",
+        ),
         ("script -F pid,ip,brstack -f -i perf.data", BRANCH),
         ("script --show-mmap-events --no-itrace -f -i perf.data", MAPPING),
         ("script --show-task-events --no-itrace -f -i perf.data", "PERF_RECORD_COMM exec"),
         ("buildid-list -f -i perf.data", r"^1{40} /bin/app\n$"),
     ],
-)  # fmt: skip
+)
 def test_command_line(perfdig, command, pattern):
     assert re.search(pattern, perfdig(*command.split(), on=profiled()).out)
 

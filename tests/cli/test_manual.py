@@ -64,9 +64,10 @@ def test_links_lead_somewhere():
 def test_completion(perfdig, line, offered):
     words = f"{perfdig.path} {line}"
     scripts = {
-        "bash": f"source completion/perfdig.bash; COMP_WORDS=({words}); COMP_CWORD={len(line.split())};"
-        f' _perfdig {perfdig.path}; echo "${{COMPREPLY[@]}}"',
-        "zsh": f"words=({words}); CURRENT=$#words; _files() {{ }}; compadd() {{ print -r -- ${{(M)@:#$words[-1]*}} }};"
+        "bash": f"source completion/perfdig.bash; COMP_WORDS=({words});"
+        f' COMP_CWORD={len(line.split())}; _perfdig {perfdig.path}; echo "${{COMPREPLY[@]}}"',
+        "zsh": f"words=({words}); CURRENT=$#words; _files() {{ }};"
+        " compadd() { print -r -- ${(M)@:#$words[-1]*} };"
         " () { source completion/perfdig.zsh }",
     }
     for shell, script in scripts.items():

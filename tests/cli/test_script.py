@@ -8,7 +8,8 @@ from perfdata import CONTEXT_KERNEL, CONTEXT_USER, HARDWARE, KERNEL, Event, Reco
 from tracing import WAKEUP, add_formats
 
 TEXT = 0xFFFFFFFF81000000
-KALLSYMS = f"{TEXT:x} T _text\n{TEXT + 0x100:x} T schedule\n{TEXT + 0x200:x} T vfs_read\n{TEXT + 0x300:x} T _etext\n"
+NAMES = ("_text", "schedule", "vfs_read", "_etext")
+KALLSYMS = "".join(f"{TEXT + 0x100 * place:x} T {name}\n" for place, name in enumerate(NAMES))
 SECOND = 10**9
 
 

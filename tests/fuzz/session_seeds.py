@@ -31,9 +31,15 @@ def varied(big_endian: bool) -> Recording:
     recording.side(perfdata.CGROUP, recording.pack("Q8s", 1, b"/"), time=3)
     recording.side(perfdata.NAMESPACES, recording.words([10, 1, 2, 3]), time=3)
     recording.sample(
-        time=5, read=[1, 0, 0, 7, 100, 0], callchain=[CONTEXT_KERNEL, 1 << 63, CONTEXT_USER_DEFERRED, 4],
-        branches=[(4100, 4104, 2)], branch_counters=[1], regs_user=[1, 2, 4200], stack=b"stack", aux=bytes(8),
-    )  # fmt: skip
+        time=5,
+        read=[1, 0, 0, 7, 100, 0],
+        callchain=[CONTEXT_KERNEL, 1 << 63, CONTEXT_USER_DEFERRED, 4],
+        branches=[(4100, 4104, 2)],
+        branch_counters=[1],
+        regs_user=[1, 2, 4200],
+        stack=b"stack",
+        aux=bytes(8),
+    )
     recording.side(perfdata.CALLCHAIN_DEFERRED, recording.words([4, 1, 4100]), time=6)
     recording.round()
     recording.sample(wakeup, time=4, raw=WAKEUP.payload(recording, b"b", 1))
