@@ -73,6 +73,7 @@ def last_stack(perfdig, recording, *options):
         "clang -O2 -fuse-ld=lld",
     ],
 )
+@pytest.mark.native
 def test_every_stack_reaches_the_entry_point(perfdig, tmp_path, command):
     recording = record(build(tmp_path, BUSY, command), samples=300)
     found = stacks(perfdig, "--no-inline", on=recording)
