@@ -8,8 +8,9 @@
 #include "util/base/array.h"
 
 /*
- * Where on PATH to go on looking, as PID:ENTRY. A perf that turns out to be perfdig again (a copy,
- * or a script that execs it) has the same pid, and passes the command further down.
+ * Where on PATH to go on looking, as PID:WORDS:ENTRY. A perf that turns out to be perfdig again (a
+ * copy, or a script that runs it) passes the command further down. It has the same pid or parent,
+ * and unlike a workload that perf has started, as many words on its command line.
  */
 #define RESUME_VARIABLE "PERFDIG_HANDOFF"
 
@@ -21,14 +22,15 @@ const char *const perf_commands[] = {
 };
 /* clang-format on */
 
-/* A script that runs perfdig without exec leaves it as its child. */
-static unsigned long first_entry(void)
+static unsigned long first_entry(size_t words)
 {
 	char *end;
 	long pid = strtol(getenv(RESUME_VARIABLE) ?: "", &end, 10);
 
-	return *end == ':' && (pid == getpid() || pid == getppid()) ? strtoul(end + 1, NULL, 10)
-								    : 0;
+	if (*end != ':' || (pid != getpid() && pid != getppid()) ||
+	    strtoul(end + 1, &end, 10) != words)
+		return 0;
+	return *end == ':' ? strtoul(end + 1, NULL, 10) : 0;
 }
 
 static bool is_this_program(const char *path)
@@ -43,16 +45,20 @@ enum exit_status handoff__run(char **argv)
 {
 	AUTO_FREE char *search_path = xstrdup(getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin");
 	char **arguments = NULL, *rest = search_path, *folder;
-	unsigned long first = first_entry();
+
 	struct error error;
 
 	arrput(arguments, "perf");
 	for (char **word = argv; *word; word++)
 		arrput(arguments, *word);
 	arrput(arguments, NULL);
+
+	unsigned long first = first_entry(arrlenu(arguments));
+
 	for (unsigned long entry = 0; (folder = strsep(&rest, ":")); entry++) {
 		AUTO_FREE char *path = xasprintf("%s/perf", *folder ? folder : ".");
-		AUTO_FREE char *resume = xasprintf("%d:%lu", getpid(), entry + 1);
+		AUTO_FREE char *resume =
+			xasprintf("%d:%zu:%lu", getpid(), arrlenu(arguments), entry + 1);
 
 		if (entry < first || is_this_program(path))
 			continue;

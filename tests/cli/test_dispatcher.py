@@ -47,6 +47,12 @@ def test_perfs_commands_go_to_perf(perfdig, command):
     assert perfdig(*command.split(), env={"PATH": path}, status=7).lines == [command]
 
 
+@pytest.mark.native
+def test_a_workload_may_use_perf_too(perfdig):
+    path = add_program(perfdig, "real", 'echo "$1"; shift; "$@"; exit')
+    assert perfdig("stat", perfdig.path, "list", env={"PATH": path}).lines == ["stat", "list"]
+
+
 def test_a_missing_perf_is_named(perfdig):
     assert "no perf on PATH" in perfdig("record", env={"PATH": "/nonexistent"}, status=1).err
 

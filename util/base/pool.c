@@ -10,6 +10,9 @@
 struct worker {
 	struct pool *pool;
 	pthread_t thread;
+	pthread_cond_t wakeup;
+	bool is_idle;
+	struct worker *next_idle;
 };
 
 struct pool {
@@ -21,7 +24,9 @@ struct pool {
 	size_t window, job_stride;
 
 	pthread_mutex_t lock;
-	pthread_cond_t job_submitted, job_committed;
+	pthread_cond_t job_committed;
+	/* A stack, so that work goes to the few threads with warm caches while they can keep up. */
+	struct worker *idle;
 	/* Job numbers: recycled <= committed <= taken <= submitted. */
 	u64 recycled, committed, taken, submitted;
 	bool *worked; /* by slot */
@@ -62,14 +67,14 @@ static void commit_ready_jobs(struct pool *pool)
 	pool->committing = false;
 }
 
-/* With the lock held, works on one job, or waits for `event` if there is none. */
-static void work_or_wait(struct pool *pool, unsigned int worker, pthread_cond_t *event)
+static bool has_job(const struct pool *pool)
 {
-	if (pool->taken == pool->submitted) {
-		pthread_cond_wait(event, &pool->lock);
-		return;
-	}
+	return pool->taken < pool->submitted;
+}
 
+/* With the lock held. */
+static void work_on_next_job(struct pool *pool, unsigned int worker)
+{
 	u64 number = pool->taken++;
 
 	if (!pool->failed) {
@@ -81,14 +86,40 @@ static void work_or_wait(struct pool *pool, unsigned int worker, pthread_cond_t 
 	commit_ready_jobs(pool);
 }
 
+static void sleep_until_woken(struct pool *pool, struct worker *worker)
+{
+	worker->is_idle = true;
+	worker->next_idle = pool->idle;
+	pool->idle = worker;
+	while (worker->is_idle)
+		pthread_cond_wait(&worker->wakeup, &pool->lock);
+}
+
+/* With the lock held. False if every worker is busy. */
+static bool wake_worker(struct pool *pool)
+{
+	struct worker *worker = pool->idle;
+
+	if (!worker)
+		return false;
+	pool->idle = worker->next_idle;
+	worker->is_idle = false;
+	pthread_cond_signal(&worker->wakeup);
+	return true;
+}
+
 static void *run_worker(void *argument)
 {
 	struct worker *worker = argument;
 	struct pool *pool = worker->pool;
 
 	pthread_mutex_lock(&pool->lock);
-	while (!pool->closing)
-		work_or_wait(pool, worker - pool->workers, &pool->job_submitted);
+	while (!pool->closing) {
+		if (has_job(pool))
+			work_on_next_job(pool, worker - pool->workers);
+		else
+			sleep_until_woken(pool, worker);
+	}
 	pthread_mutex_unlock(&pool->lock);
 	return NULL;
 }
@@ -107,7 +138,7 @@ struct pool *pool__new(const struct pool_ops *ops, void *context, unsigned int t
 		/* Neighbours are written by different threads. */
 		.job_stride = ALIGN_UP(ops->job_size, CACHE_LINE_PAIR),
 		.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-		.job_submitted = PTHREAD_COND_INITIALIZER,
+
 		.job_committed = PTHREAD_COND_INITIALIZER,
 	};
 	pool->jobs = xcalloc_apart(pool->window, pool->job_stride);
@@ -119,8 +150,12 @@ struct pool *pool__new(const struct pool_ops *ops, void *context, unsigned int t
 static bool settle(struct pool *pool, u64 pending)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (pool->submitted - pool->committed > pending)
-		work_or_wait(pool, 0, &pool->job_committed);
+	while (pool->submitted - pool->committed > pending) {
+		if (has_job(pool))
+			work_on_next_job(pool, 0);
+		else
+			pthread_cond_wait(&pool->job_committed, &pool->lock);
+	}
 
 	u64 committed = pool->committed;
 	bool failed = pool->failed;
@@ -141,7 +176,7 @@ static void start_worker(struct pool *pool)
 {
 	struct worker *worker = &pool->workers[pool->started];
 
-	worker->pool = pool;
+	*worker = (struct worker){ .pool = pool, .wakeup = PTHREAD_COND_INITIALIZER };
 	if (pthread_create(&worker->thread, NULL, run_worker, worker))
 		pool->threads = pool->started; /* fewer threads give the same output */
 	else
@@ -152,9 +187,11 @@ void pool__submit(struct pool *pool)
 {
 	pthread_mutex_lock(&pool->lock);
 	pool->submitted++;
+
+	bool has_taker = wake_worker(pool);
+
 	pthread_mutex_unlock(&pool->lock);
-	pthread_cond_signal(&pool->job_submitted);
-	if (pool->started < MIN(pool->threads, pool->submitted))
+	if (!has_taker && pool->started < MIN(pool->threads, pool->submitted))
 		start_worker(pool);
 }
 
@@ -168,8 +205,9 @@ void pool__free(struct pool *pool)
 	pool__drain(pool);
 	pthread_mutex_lock(&pool->lock);
 	pool->closing = true;
+	while (wake_worker(pool))
+		continue;
 	pthread_mutex_unlock(&pool->lock);
-	pthread_cond_broadcast(&pool->job_submitted);
 	for (unsigned int i = 1; i < pool->started; i++)
 		pthread_join(pool->workers[i].thread, NULL);
 	for (size_t i = 0; pool->ops.release && i < pool->window; i++)

@@ -26,7 +26,7 @@ struct pool;
 /* The CPUs that this process may use. */
 unsigned int pool__default_threads(void);
 
-/* `threads` counts the sequencer. The others start only once there is a second job. */
+/* `threads` counts the sequencer. The others start one by one, as jobs find all of them busy. */
 struct pool *pool__new(const struct pool_ops *ops, void *context, unsigned int threads);
 /* The next job to fill, zeroed at its first use; NULL once a commit has failed. */
 void *pool__next_job(struct pool *pool);
