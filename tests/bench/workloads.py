@@ -55,7 +55,7 @@ RECORDED = {
 class Workloads:
     folder: Path
     recorder: str  # the oldest perf, since none reads a newer one's files
-    helpers: Path  # where `repeat` is
+    tools: Path  # where `repeat` is
 
     @property
     def environment(self) -> dict[str, str]:
@@ -85,7 +85,7 @@ class Workloads:
         elif base == "stat":
             stat_workload.generate(out, 10_000 if form == "x10" else 1000)
         elif form == "x10":
-            self.shell(f"{self.helpers}/repeat {self.path(base)} 10 >{out}")
+            self.shell(f"{self.tools}/repeat {self.path(base)} 10 >{out}")
         elif form == "pipe":
             self.shell(f"{self.recorder} inject -i {self.path(base)} >{out}")
         elif base == "branches":

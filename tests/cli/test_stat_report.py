@@ -388,3 +388,14 @@ def test_empty_rounds_cannot_multiply_a_huge_map(perfdig):
         recording.end_round(time)
     result = perfdig("stat-report", "-x,", "-o", "/dev/null", on=recording, status=1)
     assert "hardly any counts" in result.err
+
+
+@pytest.mark.parametrize("options", [[], ["--byte-order", "big"]])
+def test_inject_keeps_the_config_and_the_counts(perfdig, options):
+    def views(*arguments) -> list[list[str]]:
+        forms = (["--config"], ["--per-core"])
+        return [perfdig("stat-report", "-o", "-", *form, *arguments).lines for form in forms]
+
+    perfdig.save(machine())
+    perfdig("inject", "-o", "copy.data", *options)
+    assert views("-i", "copy.data") == views()

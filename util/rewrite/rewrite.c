@@ -2,6 +2,7 @@
 
 #include "util/replay/off_cpu.h"
 #include "util/rewrite/features.h"
+#include "util/stat/config.h"
 
 /* The head of the chain: reads the session, and turns its header records into the output's. */
 struct reading {
@@ -113,6 +114,22 @@ static void pass_padded(struct stage *stage, const struct record *record)
 	stage__pass(stage, &padded);
 }
 
+/* What does not parse, or would not fit a record again, is passed as it is. */
+static void pass_stat_config(struct stage *stage, const struct record *record)
+{
+	struct record made = *record;
+	struct stat_config config;
+
+	if (stat_config__read(&config, record, &stage->rewrite->session->env) &&
+	    record->size < RECORD_MAX_SIZE / 2) {
+		stage->made.length = 0;
+		stat_config__synthesize(&config, record->swap, &stage->made);
+		record__read_header(&made, (const u8 *)stage->made.data, record->swap);
+	}
+	stat_config__release(&config);
+	stage__pass(stage, &made);
+}
+
 static void take(struct stage *stage, const struct record *record)
 {
 	struct reading *reading = (struct reading *)stage;
@@ -126,6 +143,9 @@ static void take(struct stage *stage, const struct record *record)
 		break;
 	case RECORD_HEADER_FEATURE:
 	case RECORD_HEADER_TRACING_DATA: /* the session has taken these in */
+		break;
+	case RECORD_STAT_CONFIG:
+		pass_stat_config(stage, record);
 		break;
 	case RECORD_CPU_MAP:
 	case RECORD_EVENT_UPDATE:

@@ -269,14 +269,6 @@ void session__reject_sample(struct session *session, struct bytes record)
 		    "a sample whose fields overrun it");
 }
 
-bool session__saw_compressed(const struct session *session)
-{
-	array_for_each(reader, session->readers)
-		if (reader->saw_compressed)
-			return true;
-	return false;
-}
-
 static int compare_keys(const void *a, const void *b)
 {
 	return COMPARE(((const struct u64_map_entry *)a)->key,

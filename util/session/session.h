@@ -72,8 +72,5 @@ struct place session__place(const struct session *session, const u8 *record);
 /* Reports a delivered sample, still held, whose fields turned out to overrun it. */
 void session__reject_sample(struct session *session, struct bytes record);
 
-/* Whether the file had compressed records, as far as it has been read. */
-bool session__saw_compressed(const struct session *session);
-
 /* Adds the notices that sum up the reading. */
 void session__finish(struct session *session);
