@@ -5,7 +5,9 @@
 
 #include "util/base/alloc.h"
 
-#define JOBS_PER_THREAD 3
+#define JOBS_PER_THREAD 2
+/* Lets the others work ahead while one job waits for a symbol table. */
+#define SPARE_JOBS 8
 
 struct worker {
 	struct pool *pool;
@@ -134,7 +136,7 @@ struct pool *pool__new(const struct pool_ops *ops, void *context, unsigned int t
 		.workers = xcalloc(threads, sizeof(*pool->workers)),
 		.threads = threads,
 		.started = 1,
-		.window = threads == 1 ? 1 : threads * JOBS_PER_THREAD,
+		.window = threads == 1 ? 1 : threads * JOBS_PER_THREAD + SPARE_JOBS,
 		/* Neighbours are written by different threads. */
 		.job_stride = ALIGN_UP(ops->job_size, CACHE_LINE_PAIR),
 		.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
