@@ -21,7 +21,10 @@ from cases import CASES, PLAIN, Case
 from workloads import Workloads
 
 PEER_TIME_LIMIT = 120
-MOST_UNLIKE = 0.05  # of the samples; Documentation/compatibility.md has the reasons
+# The share of samples that may differ from perf's; Documentation/compatibility.md has the reasons.
+MOST_UNLIKE = {"Other callers": 0.05, "Other line or leaf": 0.001}
+VERDICTS = ("Same", "Longer stack", *MOST_UNLIKE)
+PERF_INVENTS_CALLERS = {"rust"}
 SINKS = {"null": ">/dev/null", "pipe": "| cat >/dev/null", "file": ">sink.out"}
 
 
@@ -67,13 +70,14 @@ class Bench:
         return time.perf_counter() - start if child.returncode == 0 else math.inf
 
     def measure(self, line: str, who: str = "") -> Measure:
-        """The best of up to 11 runs, the first of which takes the peak memory."""
+        """The best of 2 to 11 runs, the first of which takes the peak memory."""
         first = self.run_once(line, f"timeout {PEER_TIME_LIMIT} /usr/bin/time -f %M -o peak.out")
         if first == math.inf:
             return Measure(first, 0, who)
         peak = int((self.workloads.folder / "peak.out").read_text().split()[-1]) / 1024
-        runs = 0 if first > 4 else max(1, min(10, int(0.8 / first)))
-        return Measure(min([first, *(self.run_once(line, "") for _ in range(runs))]), peak, who)
+        second = self.run_once(line, "")  # the first may have met a cold page cache
+        more = [self.run_once(line, "") for _ in range(min(9, int(1.5 / second)))]
+        return Measure(min(first, second, *more), peak, who)
 
     def peer_lines(self, case: Case) -> dict[str, str]:
         sink, newest = SINKS[case.sink], self.perfs[-1]
@@ -145,11 +149,23 @@ class Bench:
         verdicts: Counter[str] = Counter()
         with self.shell(ours) as first, self.shell(theirs) as second:
             for a, b in itertools.zip_longest(samples(first), samples(second), fillvalue=b""):
-                verdicts["same" if a == b else "longer" if b and a.startswith(b) else "other"] += 1
+                verdicts[compare(a, b)] += 1
         total = verdicts.total()
-        self.failed |= len(digests) != 1 or not total or verdicts["other"] > MOST_UNLIKE * total
-        counts = " | ".join(f"{verdicts[kind]:,}" for kind in ("same", "longer", "other"))
+        unlike = {kind for kind, share in MOST_UNLIKE.items() if verdicts[kind] > share * total}
+        if case.workload in PERF_INVENTS_CALLERS:
+            unlike.discard("Other callers")
+        self.failed |= len(digests) != 1 or not total or bool(unlike)
+        counts = " | ".join(f"{verdicts[kind]:,}" for kind in VERDICTS)
         return f"| {case.workload} | {'yes' if len(digests) == 1 else '**no**'} | {counts} |"
+
+
+def compare(ours: bytes, perfs: bytes) -> str:
+    if ours == perfs:
+        return "Same"
+    if perfs and ours.startswith(perfs):
+        return "Longer stack"
+    same_leaf = ours.split(b"\n", 2)[:2] == perfs.split(b"\n", 2)[:2]
+    return "Other callers" if same_leaf else "Other line or leaf"
 
 
 def samples(script: subprocess.Popen[bytes]) -> Iterator[bytes]:
@@ -184,8 +200,8 @@ def print_tables(bench: Bench, cases: list[Case]) -> None:
     ]
     if checked:
         print("\n### agreement\n")
-        print("| Input | Same at 1, 2 and 8 threads | Samples as perf's | Longer stack | Other |")
-        print("|---|---|--:|--:|--:|")
+        print(f"| Input | Equal at 1, 2 and 8 threads | {' | '.join(VERDICTS)} |")
+        print("|---|---|--:|--:|--:|--:|")
     for case in checked:
         print(bench.check_output(case), flush=True)
 
