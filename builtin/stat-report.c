@@ -41,20 +41,11 @@ static bool aggregate(struct stat_aggregation *aggregation, const struct stat_se
 	return true;
 }
 
-static bool is_the_recording(const struct stat *file, const struct session *session)
-{
-	const char *path = session->options.path;
-	struct stat recording;
-
-	return !(strcmp(path, "-") ? stat(path, &recording) : fstat(STDIN_FILENO, &recording)) &&
-	       file->st_dev == recording.st_dev && file->st_ino == recording.st_ino;
-}
-
 static int open_output_file(const char *path, const struct session *session, struct error *error)
 {
 	struct stat existing;
 
-	if (!stat(path, &existing) && is_the_recording(&existing, session)) {
+	if (!stat(path, &existing) && file__is_at(session->options.path, &existing)) {
 		error__format(error, "%s: is the recording itself; name another file for -o", path);
 		return -1;
 	}

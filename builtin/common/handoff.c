@@ -6,6 +6,7 @@
 
 #include "builtin/common/messages.h"
 #include "util/base/array.h"
+#include "util/base/file.h"
 
 /*
  * Where on PATH to go on looking, as PID:WORDS:ENTRY. A perf that turns out to be perfdig again (a
@@ -35,17 +36,15 @@ static unsigned long first_entry(size_t words)
 
 static bool is_this_program(const char *path)
 {
-	struct stat self, other;
+	struct stat self;
 
-	return !stat("/proc/self/exe", &self) && !stat(path, &other) &&
-	       self.st_dev == other.st_dev && self.st_ino == other.st_ino;
+	return !stat("/proc/self/exe", &self) && file__is_at(path, &self);
 }
 
 enum exit_status handoff__run(char **argv)
 {
 	AUTO_FREE char *search_path = xstrdup(getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin");
 	char **arguments = NULL, *rest = search_path, *folder;
-
 	struct error error;
 
 	arrput(arguments, "perf");

@@ -4,6 +4,7 @@
 
 #include "builtin/common/messages.h"
 #include "builtin/common/output.h"
+#include "util/base/file.h"
 #include "util/base/output_file.h"
 
 bool option__choose_tasks(void *kept, const char *word, struct error *error)
@@ -86,14 +87,6 @@ static enum exit_status read_and_write(const struct profile_request *request, in
 	return status;
 }
 
-static bool is_file(const char *path, const struct stat *file)
-{
-	struct stat status;
-
-	return !(strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status)) &&
-	       status.st_dev == file->st_dev && status.st_ino == file->st_ino;
-}
-
 static bool would_replace_recording(const struct profile_request *request)
 {
 	struct stat output;
@@ -101,9 +94,9 @@ static bool would_replace_recording(const struct profile_request *request)
 	if (stat(request->output_path, &output) || !S_ISREG(output.st_mode))
 		return false;
 	array_for_each(path, request->paths)
-		if (is_file(*path ?: "perf.data", &output))
+		if (file__is_at(*path ?: "perf.data", &output))
 			return true;
-	return request->base_path && is_file(request->base_path, &output);
+	return request->base_path && file__is_at(request->base_path, &output);
 }
 
 static enum exit_status write_to_file(const struct profile_request *request)

@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <unistd.h>
+
+#include "util/base/alloc.h"
 
 int file__open_regular(const char *path, struct stat *status)
 {
@@ -19,6 +22,26 @@ int file__open_regular(const char *path, struct stat *status)
 	}
 	errno = S_ISDIR(status->st_mode) ? EISDIR : EINVAL;
 	return -1;
+}
+
+bool file__is_same(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file__is_at(const char *path, const struct stat *file)
+{
+	struct stat status;
+
+	return !(strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status)) &&
+	       file__is_same(&status, file);
+}
+
+char *file__folder(const char *path)
+{
+	AUTO_FREE char *scratch = xstrdup(path);
+
+	return xstrdup(dirname(scratch));
 }
 
 /* Whether a failed read or write should be tried again. A parent can hand down a non-blocking pipe.

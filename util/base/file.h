@@ -11,6 +11,14 @@
  */
 int file__open_regular(const char *path, struct stat *status);
 
+bool file__is_same(const struct stat *a, const struct stat *b);
+
+/* Whether `path`, where - is stdin, leads to `file`. */
+bool file__is_at(const char *path, const struct stat *file);
+
+/* dirname() as a string to free. */
+char *file__folder(const char *path);
+
 /* Appends all that `fd` still holds. Fails with errno EFBIG past `limit` bytes. */
 bool file__read_all(int fd, size_t limit, struct text *content);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,16 +9,12 @@
 #include <unistd.h>
 
 #include "util/base/alloc.h"
+#include "util/base/file.h"
 
 #define PIPE_CAPACITY (1 * MIB)
 #define OWNER_ACCESS (S_IRUSR | S_IWUSR)
 #define GROUP_ACCESS (S_IRGRP | S_IWGRP)
 #define OTHER_ACCESS (S_IROTH | S_IWOTH)
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
 
 static bool open_stream(struct output_file *target, int fd, struct error *error)
 {
@@ -30,16 +25,9 @@ static bool open_stream(struct output_file *target, int fd, struct error *error)
 	return true;
 }
 
-static char *folder_of(const char *path)
-{
-	AUTO_FREE char *scratch = xstrdup(path);
-
-	return xstrdup(dirname(scratch));
-}
-
 static char *temporary_name(const char *path)
 {
-	AUTO_FREE char *folder = folder_of(path);
+	AUTO_FREE char *folder = file__folder(path);
 	u64 chance = getpid();
 
 	(void)!getrandom(&chance, sizeof(chance), GRND_NONBLOCK);
@@ -49,7 +37,7 @@ static char *temporary_name(const char *path)
 /* Without /proc, a nameless file could never be given a name. */
 static int open_nameless(const char *path, mode_t mode)
 {
-	AUTO_FREE char *folder = folder_of(path);
+	AUTO_FREE char *folder = file__folder(path);
 
 	return access("/proc/self/fd", X_OK) ? -1
 					     : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
@@ -117,7 +105,7 @@ static bool open_any(struct output_file *target, const char *path, const struct 
 	if (exists && !S_ISREG(old.st_mode))
 		return open_stream(target, open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC), error);
 	target->is_file = true;
-	target->replaces_input = exists && input && is_same_file(&old, input);
+	target->replaces_input = exists && input && file__is_same(&old, input);
 	target->path = exists ? realpath(path, NULL) : xstrdup(path);
 	return (target->path && open_file(target, input, exists ? &old : NULL)) ||
 	       error__set(error, "%m");
@@ -133,7 +121,7 @@ bool output_file__open(struct output_file *target, const char *path, const struc
 	if (!open_any(target, path, input, error))
 		return error__prefix(error, "%s", target->name);
 	if (input && S_ISREG(input->st_mode) && !fstat(target->fd, &opened) &&
-	    is_same_file(&opened, input))
+	    file__is_same(&opened, input))
 		return error__set(error,
 				  "standard output is the input; use -o to replace a recording");
 	return true;

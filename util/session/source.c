@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -170,10 +169,8 @@ bool source__open(struct source *source, const char *path, struct error *error)
 	if (fd < 0 || fstat(fd, &source->status))
 		return explain_open_failure(path, error);
 
-	AUTO_FREE char *scratch = xstrdup(path);
-
 	source->is_directory = S_ISDIR(source->status.st_mode);
-	source->directory = xstrdup(source->is_directory ? path : dirname(scratch));
+	source->directory = source->is_directory ? xstrdup(path) : file__folder(path);
 	if (source->is_directory)
 		ok = open_directory(source, error);
 	else if (S_ISREG(source->status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0)
