@@ -45,7 +45,7 @@ static int open_output_file(const char *path, const struct session *session, str
 {
 	struct stat existing;
 
-	if (!stat(path, &existing) && file__is_at(session->options.path, &existing)) {
+	if (!stat(path, &existing) && source__includes(session->options.path, &existing)) {
 		error__format(error, "%s: is the recording itself; name another file for -o", path);
 		return -1;
 	}

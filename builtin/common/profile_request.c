@@ -4,7 +4,6 @@
 
 #include "builtin/common/messages.h"
 #include "builtin/common/output.h"
-#include "util/base/file.h"
 #include "util/base/output_file.h"
 
 bool option__choose_tasks(void *kept, const char *word, struct error *error)
@@ -94,9 +93,9 @@ static bool would_replace_recording(const struct profile_request *request)
 	if (stat(request->output_path, &output) || !S_ISREG(output.st_mode))
 		return false;
 	array_for_each(path, request->paths)
-		if (file__is_at(*path ?: "perf.data", &output))
+		if (source__includes(*path ?: "perf.data", &output))
 			return true;
-	return request->base_path && file__is_at(request->base_path, &output);
+	return request->base_path && source__includes(request->base_path, &output);
 }
 
 static enum exit_status write_to_file(const struct profile_request *request)

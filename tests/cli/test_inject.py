@@ -122,6 +122,12 @@ def test_a_directory_becomes_one_file_without_its_round_markers(perfdig):
     assert (
         "part of the input" in perfdig("inject", "-i", folder, "-o", folder / "data", status=1).err
     )
+    for member in (folder / "data", folder / "data.1"):
+        before = member.read_bytes()
+        assert "part of the input" in perfdig("inject", "-i", folder, "-o", member, status=1).err
+        for view in ("fold", "flamegraph", "pprof"):
+            assert "would replace" in perfdig(view, "-i", folder, "-o", member, status=2).err
+        assert member.read_bytes() == before
 
 
 def test_aux_data_is_copied_and_indexed(perfdig):

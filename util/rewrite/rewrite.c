@@ -206,6 +206,16 @@ static void release(struct stage *stage)
 	off_cpu__free(((struct reading *)stage)->off_cpu);
 }
 
+static bool replaces_part_of_input(const struct rewrite *rewrite)
+{
+	const struct source *source = &rewrite->session->source;
+	const struct output_file *target = &rewrite->writer.target;
+	struct stat old;
+
+	return source->is_directory && target->is_file && !stat(target->path, &old) &&
+	       source__includes(source->directory, &old);
+}
+
 static bool prepare(struct rewrite *rewrite)
 {
 	const struct rewrite_options *options = rewrite->options;
@@ -216,7 +226,7 @@ static bool prepare(struct rewrite *rewrite)
 			rewrite->error,
 			"%s: has counts from 'perf stat record', so there are no samples to select or change",
 			session->name);
-	if (session->source.is_directory && rewrite->writer.target.replaces_input)
+	if (replaces_part_of_input(rewrite))
 		return error__set(rewrite->error,
 				  "%s: is a part of the input; name a file outside its directory",
 				  options->output);

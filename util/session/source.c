@@ -147,6 +147,26 @@ static bool open_directory(struct source *source, struct error *error)
 	return ok;
 }
 
+static int is_head_or_part(const struct dirent *entry)
+{
+	return !strcmp(entry->d_name, "data") || is_part(entry);
+}
+
+bool source__includes(const char *path, const struct stat *file)
+{
+	AUTO_FREE struct dirent **entries = NULL;
+	int count = scandir(path, &entries, is_head_or_part, NULL);
+	bool found = file__is_at(path, file);
+
+	for (int i = 0; i < count; i++) {
+		AUTO_FREE char *member = xasprintf("%s/%s", path, entries[i]->d_name);
+
+		found |= file__is_at(member, file);
+		free(entries[i]);
+	}
+	return found;
+}
+
 static bool explain_open_failure(const char *path, struct error *error)
 {
 	if (errno == EACCES)

@@ -27,3 +27,6 @@ struct source {
  */
 bool source__open(struct source *source, const char *path, struct error *error);
 void source__release(struct source *source);
+
+/* Whether `file` is the recording at `path`, or one of the files of a directory recording. */
+bool source__includes(const char *path, const struct stat *file);
