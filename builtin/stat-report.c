@@ -1,9 +1,9 @@
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "builtin/common/input.h"
 #include "builtin/common/output.h"
 #include "util/base/file.h"
+#include "util/base/output_file.h"
 #include "util/stat/report.h"
 
 struct request {
@@ -41,27 +41,24 @@ static bool aggregate(struct stat_aggregation *aggregation, const struct stat_se
 	return true;
 }
 
-static int open_output_file(const char *path, const struct session *session, struct error *error)
+static bool open_output_file(struct output_file *file, const char *path,
+			     const struct session *session, struct error *error)
 {
 	struct stat existing;
 
-	if (!stat(path, &existing) && source__includes(session->options.path, &existing)) {
-		error__format(error, "%s: is the recording itself; name another file for -o", path);
-		return -1;
-	}
-
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-
-	if (fd < 0)
-		error__format(error, "%s: cannot write: %m", path);
-	return fd;
+	if (!stat(path, &existing) && source__includes(session->options.path, &existing))
+		return error__set(error, "%s: is the recording itself; name another file for -o",
+				  path);
+	/* A live recording ends with Ctrl-C, and its rows are wanted as they come. */
+	return session->source.stream >= 0 ? output_file__open_in_place(file, path, error)
+					   : output_file__open(file, path, NULL, error);
 }
 
-static int open_output(const struct request *request, const struct session *session,
-		       struct error *error)
+static int open_output(struct output_file *file, const struct request *request,
+		       const struct session *session, struct error *error)
 {
 	if (request->output && strcmp(request->output, "-"))
-		return open_output_file(request->output, session, error);
+		return open_output_file(file, request->output, session, error) ? file->fd : -1;
 	if (!request->output && request->report.style == STAT_TABLE && !request->config)
 		return STDERR_FILENO;
 	output__start_text();
@@ -80,18 +77,20 @@ static void print_config(const struct stat_config *config, int fd, struct error 
 static void replay(struct stat_setup *setup, const struct request *request, struct error *error)
 {
 	struct stat_aggregation aggregation = { 0 };
+	struct output_file file = { .fd = -1 };
 
 	if (!request->config && !aggregate(&aggregation, setup, request, error))
 		return;
 
-	int fd = open_output(request, setup->session, error);
+	int fd = open_output(&file, request, setup->session, error);
 
 	if (fd >= 0 && request->config)
 		print_config(&setup->config, fd, error);
 	else if (fd >= 0)
 		stat_report__run(setup, &aggregation, &request->report, fd, error);
-	if (fd > STDERR_FILENO && close(fd) && !error__is_set(error))
-		error__format(error, "%s: cannot write: %m", request->output);
+	if (!error__is_set(error) && !error__is_set(&setup->session->failure))
+		output_file__publish(&file, error);
+	output_file__release(&file);
 	stat_aggregation__release(&aggregation);
 }
 

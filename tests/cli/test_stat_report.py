@@ -3,6 +3,9 @@
 import csv
 import json
 import random
+import resource
+import subprocess
+from time import monotonic, sleep
 
 import pytest
 import statdata
@@ -337,8 +340,40 @@ def test_output_file(perfdig):
     assert perfdig("stat-report", "-x,", "-o", "out").err == ""
     assert (perfdig.folder / "out").read_text() == "65535,,page-faults,16000,100.00,,\n"
     assert "recording itself" in perfdig("stat-report", "-o", "./perf.data", status=1).err
+    with (perfdig.folder / "perf.data").open("rb") as redirected:
+        for command, status in ("stat-report", 1), ("fold", 2):
+            arguments = [*perfdig.program, command, "-i", "-", "-o", "perf.data"]
+            done = subprocess.run(
+                arguments, cwd=perfdig.folder, stdin=redirected, capture_output=True
+            )
+            assert done.returncode == status and b"recording" in done.stderr
     assert (perfdig.folder / "perf.data").read_bytes() == data
     assert "No space left" in perfdig("stat-report", "-o", "/dev/full", status=1).err
+
+
+def test_a_full_disk_leaves_the_output_file_alone(perfdig):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    out = perfdig.save(b"old", "out")
+    perfdig("stat-report", "-o", "out", on=machine(), status=1, preexec_fn=limit_files)
+    assert out.read_bytes() == b"old"
+
+
+def test_the_rows_of_a_live_recording_survive_an_interrupt(perfdig):
+    command = [*perfdig.program, "stat-report", "-x,", "-i", "-", "-o", "out"]
+    out = perfdig.save(b"", "out")
+    recording = StatRecording("cycles", interval=1000)
+    recording.count(0, 7)
+    recording.end_round(SECOND)
+    with subprocess.Popen(command, cwd=perfdig.folder, stdin=subprocess.PIPE) as process:
+        process.stdin.write(recording.pipe())
+        process.stdin.flush()
+        deadline = monotonic() + 60
+        while not out.read_bytes() and monotonic() < deadline:
+            sleep(0.01)
+        process.terminate()
+    assert ",7,,cycles," in out.read_text()
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,14 @@ bool output_file__open(struct output_file *target, const char *path, const struc
 	return true;
 }
 
+bool output_file__open_in_place(struct output_file *target, const char *path, struct error *error)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, DEFFILEMODE);
+
+	*target = (struct output_file){ .name = path };
+	return open_stream(target, fd, error) || error__prefix(error, "%s", path);
+}
+
 static bool put_in_place(struct output_file *target)
 {
 	AUTO_FREE char *handle = xasprintf("/proc/self/fd/%d", target->fd);

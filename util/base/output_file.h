@@ -20,6 +20,8 @@ struct output_file {
  */
 bool output_file__open(struct output_file *target, const char *path, const struct stat *input,
 		       struct error *error);
+/* Empties the file at `path`, and treats it as a stream. */
+bool output_file__open_in_place(struct output_file *target, const char *path, struct error *error);
 /* Puts a file in the destination's place, and blocks signals: nothing can spoil the run now. */
 bool output_file__publish(struct output_file *target, struct error *error);
 /* Leaves nothing of a file that was not published. */
