@@ -35,8 +35,10 @@ struct evsel *evlist__add(struct evlist *evlist, const struct attr *attr, bool s
 void evlist__add_id(struct evlist *evlist, struct evsel *evsel, u64 id)
 {
 	arrput(evsel->ids, id);
-	if (id)
-		u64_map__put(&evlist->by_id, id, evsel);
+	if (!id)
+		return;
+	u64_map__put(&evlist->by_id, id, evsel);
+	evlist->slots[id % ID_SLOTS] = (struct id_slot){ id, evsel };
 }
 
 u64 evlist__sample_type(const struct evlist *evlist)

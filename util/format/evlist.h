@@ -21,6 +21,14 @@ struct evsel {
 	bool is_off_cpu; /* perf record --off-cpu: the true sample is inside the raw field */
 };
 
+/* The kernel numbers a recording's counters in a row, so few of them share their low bits. */
+#define ID_SLOTS 1024
+
+struct id_slot {
+	u64 id;
+	struct evsel *evsel;
+};
+
 /* Evsels never move. Only the sequencer may look at the list, since a pipe can add to it. */
 struct evlist {
 	struct evsel **evsels; /* array */
@@ -28,6 +36,7 @@ struct evlist {
 	u16 id_at, id_from_end; /* where all records have their id; 0 to take the first event */
 	bool ambiguous;		/* there are several events, and no such place in samples */
 	struct arena arena;
+	struct id_slot slots[ID_SLOTS]; /* before `by_id`, whose probes are hard to predict */
 };
 
 /* NULL past MAX_EVENTS. */
@@ -45,6 +54,11 @@ static inline size_t evlist__count(const struct evlist *evlist)
 /* Id 0, which records that perf makes up have, is the first event's. NULL for an unknown id. */
 static inline struct evsel *evlist__by_id(const struct evlist *evlist, u64 id)
 {
+	const struct id_slot *slot = &evlist->slots[id % ID_SLOTS];
+
+	if (likely(slot->id == id && id))
+		return slot->evsel;
+
 	struct evsel *evsel = u64_map__get(&evlist->by_id, id);
 
 	if (likely(evsel) || !evlist->evsels)

@@ -35,56 +35,59 @@ const struct sample_field sample_fields[SAMPLE_FIELD_COUNT] = {
 	ROW(AUX, "aux", AUX, aux),
 };
 
-static u8 select_steps(struct sample_step *steps, u64 sample_type)
-{
-	u8 count = 0;
+/* The rows before READ, which are at the same place in all of an event's samples. */
+#define LEADING_ROWS 9
 
-	for (const struct sample_field *row = sample_fields;
-	     row < sample_fields + SAMPLE_FIELD_COUNT; row++)
-		if (sample_type & row->bit)
-			steps[count++] = (struct sample_step){ row->member, row->kind };
-	return count;
+static u16 size_of_words(u64 fields)
+{
+	return __builtin_popcountll(fields) * sizeof(u64);
 }
 
-/* Only for the fields that come before any of varying size. */
-static u16 offset_of(const struct sample_layout *layout, size_t member)
+/* Of the first of the leading rows that has one of `bits`. */
+static u16 offset_of(u64 fields, u64 bits)
 {
-	for (size_t i = 0; i < layout->step_count; i++)
-		if (layout->steps[i].member == member)
-			return RECORD_HEADER_SIZE + i * sizeof(u64);
+	u64 earlier = 0;
+
+	for (const struct sample_field *row = sample_fields; row < sample_fields + LEADING_ROWS;
+	     earlier |= row++->bit)
+		if (row->bit & fields & bits)
+			return RECORD_HEADER_SIZE + size_of_words(fields & earlier);
 	return 0;
 }
 
-static u16 distance_from_end(const struct sample_layout *layout, size_t member)
+static u16 distance_from_end(u64 trailer_fields, u64 bit)
 {
-	for (size_t i = 1; i <= layout->trailer_count; i++)
-		if (layout->trailer[layout->trailer_count - i].member == member)
-			return i * sizeof(u64);
-	return 0;
+	u16 offset = offset_of(trailer_fields & SAMPLE_TRAILER_BITS, bit);
+
+	return offset ? RECORD_HEADER_SIZE + size_of_words(trailer_fields) - offset : 0;
 }
 
 void sample_layout__init(struct sample_layout *layout, const struct attr *attr, bool swap)
 {
-	u64 type = attr->sample_type;
+	u64 fields = attr->sample_type & SAMPLE_KNOWN_BITS;
+	u64 trailer = attr->flags & ATTR_SAMPLE_ID_ALL
+			      ? fields & (SAMPLE_TRAILER_BITS | SAMPLE_IDENTIFIER)
+			      : 0;
 
-	if (type & SAMPLE_WEIGHT_STRUCT) /* the two share one word */
-		type &= ~SAMPLE_WEIGHT;
-	*layout = (struct sample_layout){ .attr = attr, .swap = swap };
-	layout->step_count = select_steps(layout->steps, type);
-	if (attr->flags & ATTR_SAMPLE_ID_ALL) {
-		u8 count = select_steps(layout->trailer, type & SAMPLE_TRAILER_BITS);
-
-		layout->trailer_count =
-			count + select_steps(layout->trailer + count, type & SAMPLE_IDENTIFIER);
-	}
-	layout->least_size = RECORD_HEADER_SIZE + layout->step_count * sizeof(u64);
-	layout->id_at = offset_of(layout, offsetof(struct sample, id));
-	layout->ip_at = offset_of(layout, offsetof(struct sample, ip));
-	layout->tid_at = offset_of(layout, offsetof(struct sample, pid));
-	layout->time_at = offset_of(layout, offsetof(struct sample, time));
-	layout->cpu_at = offset_of(layout, offsetof(struct sample, cpu));
-	layout->id_from_end = distance_from_end(layout, offsetof(struct sample, id));
-	layout->time_from_end = distance_from_end(layout, offsetof(struct sample, time));
+	if (fields & SAMPLE_WEIGHT_STRUCT) /* the two share one word */
+		fields &= ~SAMPLE_WEIGHT;
+	*layout = (struct sample_layout){
+		.attr = attr,
+		.fields = fields,
+		.trailer_fields = trailer,
+		.swap = swap,
+		.trailer_count = __builtin_popcountll(trailer),
+		.least_size = RECORD_HEADER_SIZE + size_of_words(fields),
+		.id_at = offset_of(fields, SAMPLE_IDENTIFIER | SAMPLE_ID),
+		.ip_at = offset_of(fields, SAMPLE_IP),
+		.tid_at = offset_of(fields, SAMPLE_TID),
+		.time_at = offset_of(fields, SAMPLE_TIME),
+		.cpu_at = offset_of(fields, SAMPLE_CPU),
+		.period_at = offset_of(fields, SAMPLE_PERIOD),
+		.id_from_end = trailer & SAMPLE_IDENTIFIER ? sizeof(u64)
+							   : distance_from_end(trailer, SAMPLE_ID),
+		.time_from_end = distance_from_end(trailer, SAMPLE_TIME),
+	};
 }
 
 /* Where an encoder writes. */
@@ -115,14 +118,12 @@ static void put_words(struct sink *sink, const struct words *words)
 			put_word(sink, words__at(words, i));
 }
 
-static ALWAYS_INLINE void take_word_or_pair(struct cursor *cursor, void *member, bool is_pair)
+static ALWAYS_INLINE u64 load_pair(const u8 *from, bool swap)
 {
-	u64 word = cursor__u64(cursor);
+	u64 word = load_u64(from, swap);
 
 	/* Swapping a pair as one word has also exchanged its halves. */
-	if (unlikely(cursor->swap) && is_pair)
-		word = word << 32 | word >> 32;
-	memcpy(member, &word, sizeof(word));
+	return swap ? word << 32 | word >> 32 : word;
 }
 
 static void put_pair(struct sink *sink, const u32 *pair)
@@ -244,16 +245,27 @@ static void put_weight_struct(struct sink *sink, const struct sample *sample)
 			       (u64)sample->latencies[1] << 48);
 }
 
-static ALWAYS_INLINE void take_field(struct cursor *cursor, struct sample *sample,
-				     struct sample_step step, const struct attr *attr)
+/* The caller has checked that the record holds it. */
+static ALWAYS_INLINE void take_leading_field(struct cursor *cursor, struct sample *sample,
+					     const struct sample_field *row)
 {
-	void *member = (u8 *)sample + step.member;
+	u64 word = row->kind == FIELD_PAIR ? load_pair(cursor->at, cursor->swap)
+					   : load_u64(cursor->at, cursor->swap);
 
-	if (likely(step.kind == FIELD_WORD || step.kind == FIELD_PAIR)) {
-		take_word_or_pair(cursor, member, step.kind == FIELD_PAIR);
-		return;
-	}
-	switch (step.kind) {
+	memcpy((u8 *)sample + row->member, &word, sizeof(word));
+	cursor->at += sizeof(word);
+}
+
+static ALWAYS_INLINE void take_later_field(struct cursor *cursor, struct sample *sample,
+					   const struct sample_field *row, const struct attr *attr)
+{
+	void *member = (u8 *)sample + row->member;
+
+	switch (row->kind) {
+	case FIELD_WORD:
+	case FIELD_PAIR: /* there is none this late */
+		*(u64 *)member = cursor__u64(cursor);
+		break;
 	case FIELD_READ:
 		sample->read = take_read(cursor, attr->read_format);
 		break;
@@ -283,12 +295,12 @@ static ALWAYS_INLINE void take_field(struct cursor *cursor, struct sample *sampl
 	}
 }
 
-static void put_field(struct sink *sink, const struct sample *sample, struct sample_step step,
-		      const struct attr *attr)
+static ALWAYS_INLINE void put_field(struct sink *sink, const struct sample *sample,
+				    const struct sample_field *row, const struct attr *attr)
 {
-	const void *member = (const u8 *)sample + step.member;
+	const void *member = (const u8 *)sample + row->member;
 
-	switch (step.kind) {
+	switch (row->kind) {
 	case FIELD_WORD:
 		put_word(sink, *(const u64 *)member);
 		break;
@@ -331,29 +343,58 @@ void sample__clear(struct sample *sample)
 	};
 }
 
-/* Reads `count` fields from `fields`, which is a part of `record`. */
-static ALWAYS_INLINE bool take_fields(struct sample *sample, const struct sample_layout *layout,
-				      const u8 *record, struct bytes fields,
-				      const struct sample_step *steps, size_t count)
+/* Unrolled, a walk down the constant table becomes one test and one decoder for each row. */
+static ALWAYS_INLINE void take_fields(struct cursor *cursor, struct sample *sample, u64 fields,
+				      const struct attr *attr)
 {
-	struct cursor cursor = { fields.data, fields.data + fields.size, layout->swap, false };
-	const struct attr *attr = layout->attr;
+#pragma GCC unroll 32
+	for (size_t i = 0; i < SAMPLE_FIELD_COUNT; i++) {
+		const struct sample_field *row = &sample_fields[i];
 
-	sample->misc = load_u16(record + sizeof(u32), cursor.swap);
+		if (!(fields & row->bit))
+			continue;
+		if (i < LEADING_ROWS)
+			take_leading_field(cursor, sample, row);
+		else
+			take_later_field(cursor, sample, row, attr);
+		if (!(fields &= ~row->bit))
+			break;
+	}
+}
+
+static ALWAYS_INLINE void take_header(struct sample *sample, const struct attr *attr,
+				      struct bytes record, bool swap)
+{
+	sample->misc = load_u16(record.data + sizeof(u32), swap);
 	sample->period = attr->sample_period;
-	for (size_t i = 0; i < count; i++)
-		take_field(&cursor, sample, steps[i], attr);
+}
+
+static ALWAYS_INLINE bool take_sample(struct sample *sample, const struct sample_layout *layout,
+				      struct bytes record, bool swap)
+{
+	struct cursor cursor = { record.data + RECORD_HEADER_SIZE, record.data + record.size, swap,
+				 false };
+
+	if (unlikely(record.size < layout->least_size))
+		return false;
+	take_header(sample, layout->attr, record, swap);
+	take_fields(&cursor, sample, layout->fields, layout->attr);
 	sample->future = (struct bytes){ cursor.at, cursor__left(&cursor) };
 	return !cursor.failed;
 }
 
-bool sample__parse_over(struct sample *sample, const struct sample_layout *layout,
-			struct bytes record)
+__attribute__((flatten)) bool
+sample__parse_over(struct sample *sample, const struct sample_layout *layout, struct bytes record)
 {
-	struct bytes fields = { record.data + RECORD_HEADER_SIZE,
-				record.size - RECORD_HEADER_SIZE };
+	return unlikely(layout->swap) ? take_sample(sample, layout, record, true)
+				      : take_sample(sample, layout, record, false);
+}
 
-	return take_fields(sample, layout, record.data, fields, layout->steps, layout->step_count);
+__attribute__((flatten)) bool sample__fits(const struct sample_layout *layout, struct bytes record)
+{
+	struct sample unused;
+
+	return take_sample(&unused, layout, record, layout->swap);
 }
 
 void sample__parse_trailer(struct sample *sample, const struct sample_layout *layout,
@@ -361,12 +402,25 @@ void sample__parse_trailer(struct sample *sample, const struct sample_layout *la
 {
 	size_t size = sample_layout__trailer_size(layout);
 
-	if (size > record.size - RECORD_HEADER_SIZE)
-		size = 0;
 	sample__clear(sample);
-	take_fields(sample, layout, record.data,
-		    (struct bytes){ record.data + record.size - size, size }, layout->trailer,
-		    size / sizeof(u64));
+	take_header(sample, layout->attr, record, layout->swap);
+	if (size > record.size - RECORD_HEADER_SIZE)
+		return;
+
+	struct cursor cursor = cursor__over(
+		(struct bytes){ record.data + record.size - size, size }, layout->swap);
+
+	take_fields(&cursor, sample, layout->trailer_fields & SAMPLE_TRAILER_BITS, layout->attr);
+	take_fields(&cursor, sample, layout->trailer_fields & SAMPLE_IDENTIFIER, layout->attr);
+}
+
+static void put_fields(struct sink *sink, const struct sample *sample, u64 fields,
+		       const struct attr *attr)
+{
+#pragma GCC unroll 32
+	for (size_t i = 0; i < SAMPLE_FIELD_COUNT; i++)
+		if (fields & sample_fields[i].bit)
+			put_field(sink, sample, &sample_fields[i], attr);
 }
 
 bool sample__synthesize(const struct sample *sample, const struct sample_layout *layout,
@@ -378,8 +432,7 @@ bool sample__synthesize(const struct sample *sample, const struct sample_layout 
 	text__binary(out, RECORD_SAMPLE, sizeof(u32), sink.swap);
 	text__binary(out, sample->misc, sizeof(u16), sink.swap);
 	text__binary(out, 0, sizeof(u16), sink.swap);
-	for (size_t i = 0; i < layout->step_count; i++)
-		put_field(&sink, sample, layout->steps[i], layout->attr);
+	put_fields(&sink, sample, layout->fields, layout->attr);
 	text__append(out, sample->future.data, sample->future.size);
 
 	size_t size = out->length - start;
@@ -397,8 +450,8 @@ void sample__synthesize_trailer(const struct sample *sample, const struct sample
 {
 	struct sink sink = { out, layout->swap };
 
-	for (size_t i = 0; i < layout->trailer_count; i++)
-		put_field(&sink, sample, layout->trailer[i], layout->attr);
+	put_fields(&sink, sample, layout->trailer_fields & SAMPLE_TRAILER_BITS, layout->attr);
+	put_fields(&sink, sample, layout->trailer_fields & SAMPLE_IDENTIFIER, layout->attr);
 }
 
 void sample__unpack_off_cpu(struct sample *sample, bool swap)

@@ -68,7 +68,6 @@ struct sample_field {
 };
 
 #define SAMPLE_FIELD_COUNT 25
-#define TRAILER_FIELD_COUNT 6
 
 /* In the order of the file, which is not that of the bits. */
 extern const struct sample_field sample_fields[SAMPLE_FIELD_COUNT];
@@ -76,22 +75,17 @@ extern const struct sample_field sample_fields[SAMPLE_FIELD_COUNT];
 /* A trailer has these rows in the same order, and then the identifier. */
 #define SAMPLE_TRAILER_BITS (SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU)
 
-struct sample_step {
-	u16 member;
-	u16 kind;
-};
-
 /* The rows of sample_fields that an attr selects. */
 struct sample_layout {
 	const struct attr *attr;
+	u64 fields, trailer_fields; /* their bits */
 	bool swap;
-	u8 step_count, trailer_count;
+	u8 trailer_count;
 	u16 least_size; /* of a sample record */
 	/* Offsets in a sample record; 0 for an absent field. */
-	u16 id_at, ip_at, tid_at, time_at, cpu_at;
+	u16 id_at, ip_at, tid_at, time_at, cpu_at, period_at;
 	/* Distances from the end of another kernel record; 0 for an absent field. */
 	u16 id_from_end, time_from_end;
-	struct sample_step steps[SAMPLE_FIELD_COUNT], trailer[TRAILER_FIELD_COUNT];
 };
 
 /* The layout keeps `attr`. */
@@ -115,6 +109,9 @@ static inline bool sample__parse(struct sample *sample, const struct sample_layo
 	sample__clear(sample);
 	return sample__parse_over(sample, layout, record);
 }
+
+/* Whether it would parse. */
+bool sample__fits(const struct sample_layout *layout, struct bytes record);
 
 /* Appends a whole record. False, with nothing appended, if it would pass RECORD_MAX_SIZE. */
 bool sample__synthesize(const struct sample *sample, const struct sample_layout *layout,

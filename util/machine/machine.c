@@ -57,6 +57,7 @@ static void apply_mmap(struct machine *machine, const struct record *record)
 	maps__insert(&process->user, &mapping);
 	threads__space_changed(threads, process);
 	if (mapping.dso->identity.kind == DSO_JITDUMP && process->jitdump != mapping.dso) {
+		machine->has_jitdumps = true;
 		process->jitdump = mapping.dso;
 		process->jit_loads_done = 0;
 		process->next_jit_time = 0;

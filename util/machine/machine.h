@@ -8,6 +8,7 @@ struct machine {
 	struct threads threads;
 	struct dso_store *dsos;
 	bool keeps_exited_threads; /* so that the samples after an exit keep their name */
+	bool has_jitdumps;
 
 	struct session *session;
 	struct bytes_map build_ids; /* path to 1 + index in the env's list */

@@ -83,6 +83,7 @@ bool build_id_list__of_hits(struct replay *replay, struct text *out, struct erro
 {
 	static const struct replay_ops ops = {
 		.sample = note_sample,
+		.takes_any_order = true,
 		.worker_state_size = sizeof(struct u64_map),
 		.finish_worker = collect_dsos,
 	};

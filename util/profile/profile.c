@@ -251,6 +251,7 @@ bool profile__add(struct profile *profile, struct replay *replay, u32 flags, str
 		.wants_record = options->notes_first_names ? note_first_name : NULL,
 		.annotate = options->shown || options->kept & KEEP_PROCESS_NAME ? annotate : NULL,
 		.sample = take_sample,
+		.takes_any_order = true,
 		.worker_state_size = sizeof(struct collector),
 		.finish_worker = finish_worker,
 	};

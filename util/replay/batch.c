@@ -1,5 +1,7 @@
 #include "util/replay/batch.h"
 
+#include "util/format/sample_reader.h"
+
 /* Another core has read the records last. */
 #define PREFETCH_DISTANCE 6
 #define LOOK_AHEAD_DISTANCE 3
@@ -16,32 +18,6 @@ static ALWAYS_INLINE void prefetch_dump(const u8 *data, bool swap)
 	for (size_t at = 128; at < MIN(record.size, KIB); at += CACHE_LINE_SIZE)
 		__builtin_prefetch(data + at);
 	__builtin_prefetch(data + record.size - 1);
-}
-
-/* The last sample, whose absent fields need no clearing for the next one of its kind. */
-struct parser {
-	struct sample sample;
-	u64 sample_type;
-};
-
-static ALWAYS_INLINE bool parse(struct parser *parser, const struct replay_item *item,
-				const struct record *record)
-{
-	const struct evsel *evsel = item->record_evsel;
-
-	if (unlikely(parser->sample_type != evsel->attr.sample_type)) {
-		parser->sample_type = evsel->attr.sample_type;
-		sample__clear(&parser->sample);
-	}
-	if (unlikely(!sample__parse_over(&parser->sample, &evsel->layout, record__bytes(record))))
-		return false;
-	if (unlikely(evsel->is_off_cpu)) {
-		sample__unpack_off_cpu(&parser->sample, record->swap);
-		parser->sample_type = ~evsel->attr.sample_type;
-	}
-	if (unlikely(item->period))
-		parser->sample.period = item->period;
-	return true;
 }
 
 static void look_ahead(struct resolver *resolver, const struct replay_item *item, bool swap)
@@ -67,10 +43,9 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 		*ops; /* the command's may lie beside what the sequencer writes */
 	size_t count = arrlenu(items);
 	struct text out = batch->out;
-	struct parser parser = { .sample_type = 0 };
+	struct sample_reader reader = { 0 };
 	struct record record;
 
-	sample__clear(&parser.sample);
 	resolver__trim(worker->resolver);
 	for (size_t i = 0; i < count; i++) {
 		const struct replay_item *item = &items[i];
@@ -90,8 +65,11 @@ void batch__work(struct batch *batch, const struct replay_ops *ops, struct repla
 			side.evsel = item->record_evsel;
 			if (own_ops.record)
 				own_ops.record(worker, item, &side, &out);
-		} else if (likely(parse(&parser, item, &record))) {
-			own_ops.sample(worker, item, &parser.sample, &out);
+		} else if (likely(sample_reader__read(&reader, item->record_evsel,
+						      record__bytes(&record)))) {
+			if (unlikely(item->period))
+				reader.sample.period = item->period;
+			own_ops.sample(worker, item, &reader.sample, &out);
 			resolver__finish_sample(worker->resolver);
 		} else {
 			arrput(batch->malformed, record__bytes(&record));

@@ -38,6 +38,7 @@ struct replay_ops {
 	void (*record)(struct replay_worker *worker, const struct replay_item *item,
 		       const struct record *record, struct text *out);
 
+	bool takes_any_order; /* of the samples, each of which still has the state of its time */
 	size_t worker_state_size;
 	/* At the end, on the sequencer, for each worker that did any work. Optional. */
 	void (*finish_worker)(struct replay_worker *worker);

@@ -109,13 +109,8 @@ static struct held_record *hold(struct off_cpu *off_cpu, const struct record *re
 
 static void release(struct off_cpu *off_cpu, struct held_record *held, u64 until)
 {
-	u16 period_at = RECORD_HEADER_SIZE;
-
-	for (const struct sample_step *step = off_cpu->event.layout.steps;
-	     step->member != offsetof(struct sample, period); step++)
-		period_at += sizeof(u64);
-	store_u64(held->bytes + period_at, until - MIN(until, held->record.time),
-		  held->record.swap);
+	store_u64(held->bytes + off_cpu->event.layout.period_at,
+		  until - MIN(until, held->record.time), held->record.swap);
 	off_cpu->waiting_since_earlier_round -= held->round != off_cpu->round;
 	arrput(off_cpu->ready, held);
 }

@@ -193,13 +193,18 @@ static struct thread_view *subject_of(struct sequencer *sequencer, const struct 
 
 static bool add_new_events(struct sequencer *sequencer)
 {
-	const struct evlist *evlist = &sequencer->replay->session->evlist;
+	struct session *session = sequencer->replay->session;
+	const struct replay_ops *ops = sequencer->ops;
 
-	while (sequencer->ops->add_event && sequencer->events_added < evlist__count(evlist))
-		if (!sequencer->ops->add_event(sequencer->context,
-					       evlist->evsels[sequencer->events_added++],
-					       sequencer->error))
+	while (sequencer->events_added < evlist__count(&session->evlist)) {
+		const struct evsel *evsel = session->evlist.evsels[sequencer->events_added++];
+
+		if (evsel__has(evsel,
+			       SAMPLE_READ)) /* a period is the change since the last sample */
+			session__set_sample_order(session, SAMPLES_SORTED);
+		if (ops->add_event && !ops->add_event(sequencer->context, evsel, sequencer->error))
 			return false;
+	}
 	return true;
 }
 
@@ -210,6 +215,8 @@ static bool take_side_record(struct sequencer *sequencer, const struct record *r
 
 	if (record->type != RECORD_EXIT)
 		machine__apply(sequencer->machine, record);
+	if (sequencer->machine->has_jitdumps) /* their code changes with no record to mark it */
+		session__set_sample_order(replay->session, SAMPLES_SORTED);
 	if (ops->wants_record && ops->wants_record(sequencer->context, record))
 		add_item(sequencer, record, is_held, subject_of(sequencer, record), record->evsel,
 			 0);
@@ -275,6 +282,8 @@ bool replay__run(struct replay *replay, const struct replay_ops *ops, void *cont
 				       context, error,		 .events_added = 0 };
 	const struct replay_options *options = replay->options;
 
+	if (ops->takes_any_order && !replay->source.next)
+		session__set_sample_order(replay->session, SAMPLES_IN_ANY_ORDER);
 	if (!add_new_events(&sequencer))
 		return false;
 	batcher__init(&sequencer.batcher, replay->session, ops, context,

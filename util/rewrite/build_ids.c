@@ -178,7 +178,9 @@ static void release(struct stage *stage)
 
 struct stage *build_ids_stage__new(struct rewrite *rewrite)
 {
-	static const struct stage_ops ops = { take, touch, finish, release };
+	static const struct stage_ops ops = {
+		.take = take, .touch = touch, .finish = finish, .release = release
+	};
 	struct build_ids_stage *self = stage__new(rewrite, &ops, sizeof(*self));
 	struct recorded_build_id known;
 

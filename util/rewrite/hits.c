@@ -34,6 +34,7 @@ struct hits_stage {
 struct visit {
 	struct hits_stage *self;
 	struct hit hit;
+	s32 pid, tid;
 	u64 serial, kernel_serial; /* of the thread's view, and of the kernel's mappings */
 };
 
@@ -180,15 +181,20 @@ static void visit_dump(struct visit *visit)
 	visit_jit_callers(visit);
 }
 
-static inline struct visit start_visit(struct hits_stage *self, const struct record *record,
-				       const struct sample *sample)
+/* A visit that goes on to more records must see no change to the machine in between. */
+static ALWAYS_INLINE void turn_to(struct visit *visit, const struct record *record,
+				  const struct sample *sample)
 {
-	const struct thread_view *thread = rewrite__thread(self->stage.rewrite, sample);
+	struct rewrite *rewrite = visit->self->stage.rewrite;
 
-	return (struct visit){ self,
-			       { record, sample, 0, 0 },
-			       thread->serial,
-			       self->stage.rewrite->machine->threads.kernel_serial };
+	visit->hit.record = record;
+	visit->hit.sample = sample;
+	if (visit->serial && visit->pid == sample->pid && visit->tid == sample->tid)
+		return;
+	visit->pid = sample->pid;
+	visit->tid = sample->tid;
+	visit->serial = rewrite__thread(rewrite, sample)->serial;
+	visit->kernel_serial = rewrite->machine->threads.kernel_serial;
 }
 
 static void visit_rare_fields(struct visit *visit, const struct sample *sample)
@@ -206,32 +212,30 @@ static void visit_rare_fields(struct visit *visit, const struct sample *sample)
 		visit_dump(visit);
 }
 
-static bool visit_sample(struct hits_stage *self, const struct record *record)
+static ALWAYS_INLINE bool visit_sample(struct visit *visit, const struct record *record)
 {
+	struct hits_stage *self = visit->self;
 	const struct sample *sample = stage__read_sample(&self->stage, &self->reader, record);
 
 	if (!sample)
 		return false;
-
-	struct visit visit = start_visit(self, record, sample);
-
-	visit_address(&visit, sample__cpumode(sample), sample->ip);
+	turn_to(visit, record, sample);
+	visit_address(visit, sample__cpumode(sample), sample->ip);
 	if (sample->callchain.count)
-		visit_chain(&visit, sample->callchain);
+		visit_chain(visit, sample->callchain);
 	if (evsel__has(record->evsel,
 		       SAMPLE_ADDR | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER))
-		visit_rare_fields(&visit, sample);
+		visit_rare_fields(visit, sample);
 	return true;
 }
 
 static COLD void visit_deferred_chain(struct hits_stage *self, const struct record *record)
 {
+	struct visit visit = { .self = self };
 	struct sample trailer;
 
 	record__fields(record, &trailer);
-
-	struct visit visit = start_visit(self, record, &trailer);
-
+	turn_to(&visit, record, &trailer);
 	visit_chain(&visit, record__deferred_chain(record).chain);
 }
 
@@ -294,7 +298,7 @@ static void take(struct stage *stage, const struct record *record)
 	struct hits_stage *self = (struct hits_stage *)stage;
 
 	if (likely(record->type == RECORD_SAMPLE)) {
-		if (!visit_sample(self, record))
+		if (!visit_sample(&(struct visit){ .self = self }, record))
 			return;
 	} else if (record->type == RECORD_CALLCHAIN_DEFERRED) {
 		visit_deferred_chain(self, record);
@@ -302,6 +306,25 @@ static void take(struct stage *stage, const struct record *record)
 		follow_programs(self, record);
 	}
 	stage__pass(stage, record);
+}
+
+static void take_row(struct stage *stage, const struct sample_row *row)
+{
+	struct visit visit = { .self = (struct hits_stage *)stage };
+	struct bytes rest = row->bytes;
+	struct sample_row sound = { { rest.data, 0 }, 0 };
+	struct record record;
+
+	while (session__next_in_row(stage->rewrite->session, &rest, &record)) {
+		if (likely(record.type != RECORD_SAMPLE || visit_sample(&visit, &record))) {
+			sound.bytes.size += record.size;
+			sound.samples += record.type == RECORD_SAMPLE;
+		} else {
+			stage__pass_row(stage, &sound);
+			sound = (struct sample_row){ { rest.data, 0 }, 0 };
+		}
+	}
+	stage__pass_row(stage, &sound);
 }
 
 static void release(struct stage *stage)
@@ -315,7 +338,9 @@ static void release(struct stage *stage)
 
 struct stage *hits_stage__new(struct rewrite *rewrite)
 {
-	static const struct stage_ops ops = { .take = take, .release = release };
+	static const struct stage_ops ops = { .take = take,
+					      .take_row = take_row,
+					      .release = release };
 	struct hits_stage *self = stage__new(rewrite, &ops, sizeof(*self));
 
 	rewrite->checks_samples = true;

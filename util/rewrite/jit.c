@@ -191,7 +191,9 @@ static void release(struct stage *stage)
 
 struct stage *jit_stage__new(struct rewrite *rewrite)
 {
-	static const struct stage_ops ops = { take, touch, finish, release };
+	static const struct stage_ops ops = {
+		.take = take, .touch = touch, .finish = finish, .release = release
+	};
 
 	return stage__new(rewrite, &ops, sizeof(struct jit_stage));
 }

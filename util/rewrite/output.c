@@ -240,13 +240,13 @@ static ALWAYS_INLINE void add_row(struct job *job, struct row row)
 		arrput(job->rows, row);
 }
 
-void output_stage__take_row(struct stage *stage, const struct sample_row *samples)
+static void take_row(struct stage *stage, const struct sample_row *samples)
 {
 	struct job *job = ((struct output_stage *)stage)->job;
 
 	if (!job)
 		return;
-	job->samples += samples->count;
+	job->samples += samples->samples;
 	add_row(job, (struct row){ samples->bytes.data, samples->bytes.size, RECORD_SAMPLE,
 				   .is_ready = true });
 }
@@ -313,7 +313,9 @@ static void release(struct stage *stage)
 
 struct stage *output_stage__new(struct rewrite *rewrite)
 {
-	static const struct stage_ops ops = { .take = take, .finish = finish, .release = release };
+	static const struct stage_ops ops = {
+		.take = take, .take_row = take_row, .finish = finish, .release = release
+	};
 	static const struct pool_ops pool_ops = { sizeof(struct job), work, commit, recycle,
 						  release_job };
 	struct output_stage *self = stage__new(rewrite, &ops, sizeof(*self));

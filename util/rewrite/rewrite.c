@@ -12,11 +12,16 @@ struct reading {
 	size_t build_ids_sent; /* of the env's */
 };
 
-static bool needs_hits(const struct rewrite_options *options)
+/* Whether what goes out with a sample depends on the samples before it. */
+static bool follows_hits(const struct rewrite_options *options)
 {
 	return !filter_options__are_empty(&options->filter) || options->resolves_jit ||
-	       options->build_ids == BUILD_IDS_LIST_HIT ||
 	       options->build_ids == BUILD_IDS_IN_HIT_MAPPINGS;
+}
+
+static bool needs_hits(const struct rewrite_options *options)
+{
+	return follows_hits(options) || options->build_ids == BUILD_IDS_LIST_HIT;
 }
 
 static bool needs_threads(const struct rewrite_options *options)
@@ -24,11 +29,17 @@ static bool needs_threads(const struct rewrite_options *options)
 	return needs_hits(options) || options->edits.converts_chains;
 }
 
-static bool needs_time_order(const struct rewrite_options *options)
+static bool needs_sorted_samples(const struct rewrite_options *options)
 {
 	/* Without times, a reader could not sort for itself. */
-	return needs_threads(options) || options->merges_sched_stat || options->weighs_off_cpu ||
+	return follows_hits(options) || options->edits.converts_chains ||
+	       options->merges_sched_stat || options->weighs_off_cpu ||
 	       options->edits.dropped_fields & SAMPLE_TIME;
+}
+
+static bool needs_time_order(const struct rewrite_options *options)
+{
+	return needs_sorted_samples(options) || needs_hits(options);
 }
 
 static void append(struct reading *reading, struct stage *stage)
@@ -168,11 +179,9 @@ static inline bool read_on(struct reading *reading)
 	struct sample_row row;
 	struct record record;
 
-	/* Every stage that looks at samples needs them in time order. */
-	if (session->in_file_order && !rewrite->editor.edits_samples &&
-	    session__next_row(session, &row)) {
-		rewrite->counts->samples_in += row.count;
-		output_stage__take_row(reading->last, &row);
+	if (!rewrite->editor.edits_samples && session__next_row(session, &row)) {
+		rewrite->counts->samples_in += row.samples;
+		stage__pass_row(&reading->stage, &row);
 		output_stage__count_input(reading->last, row.bytes.size);
 		return true;
 	}
@@ -231,6 +240,8 @@ static bool prepare(struct rewrite *rewrite)
 				  "%s: is a part of the input; name a file outside its directory",
 				  options->output);
 	session->in_file_order = !needs_time_order(options);
+	if (!needs_sorted_samples(options))
+		session__set_sample_order(session, SAMPLES_IN_ROWS);
 	session->copies_unknown = true;
 	if (needs_threads(options) || options->build_ids) {
 		rewrite->machine = machine__new(session, &options->symbols, rewrite->error);

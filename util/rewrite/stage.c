@@ -122,19 +122,8 @@ bool record__fields(const struct record *record, struct sample *fields)
 	return true;
 }
 
-const struct sample *stage__read_sample(struct stage *stage, struct sample_reader *reader,
-					const struct record *record)
+const struct sample *stage__reject_sample(struct stage *stage, const struct record *record)
 {
-	const struct evsel *evsel = record->evsel, *last = reader->evsel;
-	bool is_alike = last && last->attr.sample_type == evsel->attr.sample_type &&
-			last->attr.branch_sample_type == evsel->attr.branch_sample_type &&
-			!last->is_off_cpu && !evsel->is_off_cpu;
-
-	reader->evsel = evsel;
-	if (likely(is_alike ? sample__parse_over(&reader->sample, &evsel->layout,
-						 record__bytes(record))
-			    : record__fields(record, &reader->sample)))
-		return &reader->sample;
 	session__reject_sample(stage->rewrite->session, record__bytes(record));
 	stage->rewrite->counts->dropped[DROPPED_MALFORMED]++;
 	return NULL;

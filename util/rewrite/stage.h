@@ -1,6 +1,7 @@
 /* The stages of the chain. All of this runs on the sequencer. */
 #pragma once
 
+#include "util/format/sample_reader.h"
 #include "util/rewrite/editor.h"
 #include "util/rewrite/rewrite.h"
 #include "util/session/rows.h"
@@ -32,6 +33,8 @@ struct stage_ops {
 	/* The record lasts only for the call. */
 	void (*take)(struct stage *stage, const struct record *record);
 	/* The others are optional. */
+	/* Samples that last. Rows flow only if every stage without this would just pass them on. */
+	void (*take_row)(struct stage *stage, const struct sample_row *row);
 	void (*touch)(struct stage *stage, const struct hit *hit);
 	void (*finish)(struct stage *stage);
 	void (*release)(struct stage *stage);
@@ -55,6 +58,14 @@ static inline void stage__pass(struct stage *stage, const struct record *record)
 	stage->next->ops->take(stage->next, record);
 }
 
+static inline void stage__pass_row(struct stage *stage, const struct sample_row *row)
+{
+	do
+		stage = stage->next;
+	while (!stage->ops->take_row);
+	stage->ops->take_row(stage, row);
+}
+
 /*
  * To make a kernel record: start it, append its fields to `made`, and end it with the trailer of
  * `moment`, as one of `evsel`. It lasts until the stage makes the next.
@@ -76,15 +87,17 @@ bool stage__make_sample(struct stage *stage, const struct evsel *evsel, const st
 /* A sample's fields as a reader sees them, or another record's trailer. False if malformed. */
 bool record__fields(const struct record *record, struct sample *fields);
 
-/* The same for a stage that reads every sample: what one event's samples lack is cleared once. */
-struct sample_reader {
-	const struct evsel *evsel;
-	struct sample sample;
-};
-
 /* Counts a malformed sample as dropped, reports it, and returns NULL. */
-const struct sample *stage__read_sample(struct stage *stage, struct sample_reader *reader,
-					const struct record *record);
+const struct sample *stage__reject_sample(struct stage *stage, const struct record *record);
+
+/* For a stage that reads every sample. NULL for one that it has rejected. */
+static ALWAYS_INLINE const struct sample *
+stage__read_sample(struct stage *stage, struct sample_reader *reader, const struct record *record)
+{
+	return likely(sample_reader__read(reader, record->evsel, record__bytes(record)))
+		       ? &reader->sample
+		       : stage__reject_sample(stage, record);
+}
 
 static inline bool record__is_mmap(const struct record *record)
 {
@@ -122,7 +135,5 @@ struct stage *jit_stage__new(struct rewrite *rewrite);
 struct stage *lazy_state_stage__new(struct rewrite *rewrite, bool hides_tasks);
 struct stage *build_ids_stage__new(struct rewrite *rewrite);
 struct stage *output_stage__new(struct rewrite *rewrite);
-/* Takes samples that last, and that no other stage needs to see. */
-void output_stage__take_row(struct stage *stage, const struct sample_row *samples);
 /* Call after each record that was read: input is let go of only as batches complete. */
 void output_stage__count_input(struct stage *stage, size_t size);

@@ -1,19 +1,8 @@
 #include "util/session/order.h"
 
-static inline bool comes_before(const struct run *a, const struct run *b)
+static size_t runs_waiting(const struct order *order)
 {
-	return a->time < b->time || (a->time == b->time && a->sequence < b->sequence);
-}
-
-static void grow_heap(struct order *order)
-{
-	struct run *larger = xcalloc_apart(2 * order->capacity + 8, sizeof(*larger));
-
-	if (order->heap)
-		memcpy(larger, order->heap, order->capacity * sizeof(*larger));
-	free(order->heap);
-	order->heap = larger;
-	order->capacity = 2 * order->capacity + 8;
+	return order->runs.count + order->barriers.count;
 }
 
 static void close_run(struct order *order)
@@ -21,23 +10,26 @@ static void close_run(struct order *order)
 	if (!order->open.end)
 		return;
 
-	size_t at = order->count++;
+	struct run *run = order->spare_runs;
 
-	/* perf forgets the highest time whenever its queue is empty. */
-	order->highest_time = MAX(at ? order->highest_time : 0, order->open_last_time);
-	if (at == order->capacity)
-		grow_heap(order);
-	for (; at && comes_before(&order->open, &order->heap[(at - 1) / 2]); at = (at - 1) / 2)
-		order->heap[at] = order->heap[(at - 1) / 2];
-	order->heap[at] = order->open;
+	if (run)
+		order->spare_runs = run->next_spare;
+	else
+		run = arena__alloc(&order->arena, sizeof(*run));
+	*run = order->open;
 	order->open.end = NULL;
+	/* perf forgets the highest time whenever its queue is empty. */
+	order->highest_time = MAX(runs_waiting(order) ? order->highest_time : 0, run->last_time);
+	run_heap__push(order->open_is_barrier ? &order->barriers : &order->runs, run->time, run);
 }
 
-void order__start_run(struct order *order, const struct record *record, struct block *block)
+void order__start_run(struct order *order, const struct record *record, struct block *block,
+		      bool is_barrier)
 {
 	close_run(order);
 	order->released_until = 0;
 	block->users++;
+	order->open_is_barrier = is_barrier;
 	order->open = (struct run){
 		.time = record->time,
 		.sequence = order->runs_seen++,
@@ -50,7 +42,7 @@ void order__start_run(struct order *order, const struct record *record, struct b
 void order__finish_round(struct order *order)
 {
 	close_run(order);
-	if (!order->count)
+	if (!runs_waiting(order))
 		return;
 	order->released_until = order->highest_at_last_round;
 	order->highest_at_last_round = order->highest_time;
@@ -62,57 +54,92 @@ void order__release_all(struct order *order)
 	order->released_until = UINT64_MAX;
 }
 
-/* Moves the heap's top down to its place. */
-static ALWAYS_INLINE void sift_down(struct run *heap, size_t count)
+static void end_run(struct order *order, struct run *run)
 {
-	for (size_t at = 0, child = 1; child < count; at = child, child = 2 * at + 1) {
-		child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
-		if (!comes_before(&heap[child], &heap[at]))
-			break;
-
-		struct run earlier = heap[child];
-
-		heap[child] = heap[at];
-		heap[at] = earlier;
-	}
+	blocks__leave(order->blocks, run->block);
+	run->next_spare = order->spare_runs;
+	order->spare_runs = run;
 }
 
-/* Moves a run on to its next record. That fails early only if the file changes under us. */
-static inline bool advance(const struct order *order, struct run *run, size_t size)
+/* Takes a run's first record. False if it was the last. */
+static ALWAYS_INLINE bool advance(const struct order *order, struct run *run, struct record *record)
 {
 	struct record next;
 
-	run->at += size;
-	if (run->end - run->at < RECORD_HEADER_SIZE)
-		return false;
-	record__read_header(&next, run->at, order->swap);
-	if (next.size < RECORD_HEADER_SIZE || next.size > run->end - run->at ||
-	    !record__identify(&next, order->evlist))
+	record__read_header(record, run->at, order->swap);
+	record->time = run->time;
+	record->evsel = run->evsel;
+	run->at += record->size;
+	run->samples -= record->type == RECORD_SAMPLE;
+	if (!order__reread(order, run->at, run->end, &next))
 		return false;
 	run->time = next.time;
 	run->evsel = next.evsel;
 	return true;
 }
 
-bool order__next(struct order *order, struct record *record)
+static ALWAYS_INLINE bool is_before_barriers(const struct order *order, struct keyed_run entry)
 {
-	if (!order->count || order->heap[0].time > order->released_until)
+	return likely(!order->barriers.count) ||
+	       keyed_run__is_before(entry, order->barriers.entries[0]);
+}
+
+static bool is_due(const struct order *order, struct run *run, u64 time)
+{
+	return time <= order->released_until &&
+	       is_before_barriers(order, (struct keyed_run){ time, run });
+}
+
+__attribute__((flatten)) bool order__next(struct order *order, struct record *record)
+{
+	struct run_heap *heap =
+		order->runs.count && is_before_barriers(order, order->runs.entries[0])
+			? &order->runs
+			: &order->barriers;
+
+	if (!heap->count || heap->entries[0].key > order->released_until)
 		return false;
 
-	struct run *first = order->heap;
+	struct run *run = heap->entries[0].run;
 
-	record__read_header(record, first->at, order->swap);
-	record->time = first->time;
-	record->evsel = first->evsel;
-	if (unlikely(!advance(order, first, record->size))) {
-		blocks__leave(order->blocks, first->block);
-		*first = order->heap[--order->count];
+	if (unlikely(!advance(order, run, record)))
+		end_run(order, run_heap__pop(heap));
+	else if (order->sample_order != SAMPLES_IN_ANY_ORDER || heap != &order->runs ||
+		 !is_due(order, run, run->time))
+		run_heap__replace_top(heap, (struct keyed_run){ run->time, run });
+	return true;
+}
+
+bool order__next_row(struct order *order, struct sample_row *row)
+{
+	struct run_heap *runs = &order->runs;
+
+	while (runs->count && is_due(order, runs->entries[0].run, runs->entries[0].key))
+		run_heap__push(&order->due, 0, run_heap__pop(runs));
+	if (!order->due.count)
+		return false;
+
+	struct run *run = run_heap__pop(&order->due);
+	bool has_rest = !is_due(order, run, run->last_time);
+	struct record unused;
+
+	*row = (struct sample_row){ { run->at, run->end - run->at }, run->samples };
+	while (has_rest && is_due(order, run, run->time))
+		has_rest = advance(order, run, &unused);
+	if (!has_rest) {
+		end_run(order, run);
+		return true;
 	}
-	sift_down(order->heap, order->count);
+	row->bytes.size = run->at - row->bytes.data;
+	row->samples -= run->samples;
+	run_heap__push(runs, run->time, run);
 	return true;
 }
 
 void order__release(struct order *order)
 {
-	free(order->heap);
+	run_heap__release(&order->runs);
+	run_heap__release(&order->barriers);
+	run_heap__release(&order->due);
+	arena__release(&order->arena);
 }

@@ -1,19 +1,25 @@
-/* Records by the row, for a consumer in file order that would spend its time in session__next(). */
+/* Records by the row, for a consumer that would spend its time in session__next(). */
 #pragma once
 
 #include "util/session/session.h"
 
-/* Samples that lie one after the other. */
-struct sample_row {
-	struct bytes bytes;
-	size_t count;
-};
-
 /*
- * Delivers the next records at once if they are samples whose fields fit them. The row lasts as
- * they would. Otherwise it returns false, and session__next() has what comes next.
+ * Delivers the next records at once if they make a row, which lasts as they would. Otherwise it
+ * returns false, and session__next() has what comes next. In file order a row has only samples
+ * whose fields fit them. A sorted one is not checked for that.
  */
 bool session__next_row(struct session *session, struct sample_row *row);
+
+/* Takes a row's first record off `*rest`. */
+static ALWAYS_INLINE bool session__next_in_row(const struct session *session, struct bytes *rest,
+					       struct record *record)
+{
+	if (!order__reread(&session->order, rest->data, rest->data + rest->size, record))
+		return false;
+	rest->data += record->size;
+	rest->size -= record->size;
+	return true;
+}
 
 /* For rows of other records of one kind and size. Call these right after one was delivered. */
 

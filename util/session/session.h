@@ -60,6 +60,12 @@ void session__close(struct session *session);
  */
 bool session__next(struct session *session, struct record *record);
 
+/* For a consumer that can do with less than perf's order. */
+static inline void session__set_sample_order(struct session *session, enum sample_order order)
+{
+	session->order.sample_order = order;
+}
+
 /*
  * With `holds_records`, the bytes of all records delivered before a mark was taken stay until that
  * mark is released. Release marks in order.
