@@ -48,11 +48,10 @@ bool option__set_time(void *time, const char *ranges, struct error *error);
 		OPT_STRING('k', "vmlinux", &(symbols)->vmlinux, "FILE",      \
 			   "the recorded kernel's image")
 
-#define SYMBOL_OPTIONS(symbols)                                             \
-	SYMBOL_SOURCE_OPTIONS(symbols),                                     \
-		OPT_FLAG(0, "no-demangle", &(symbols)->demangle,            \
-			 "leave C++ and Rust names mangled"),               \
-		OPT_FLAG(0, "demangle-kernel", &(symbols)->demangle_kernel, \
+#define SYMBOL_OPTIONS(symbols)                                                          \
+	SYMBOL_SOURCE_OPTIONS(symbols),                                                  \
+		OPT_FLAG(0, "no-demangle", &(symbols)->demangle, "leave names mangled"), \
+		OPT_FLAG(0, "demangle-kernel", &(symbols)->demangle_kernel,              \
 			 "demangle the kernel's names too")
 
 #define THREADS_OPTION(threads)                                \

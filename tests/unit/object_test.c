@@ -144,6 +144,16 @@ TEST(only_mangled_names_are_demangled)
 		{ "_RNvCsaFGabc_5crate6CFGREG", "crate::CFGREG" },
 		{ "_RINvC1a1bFG0_EuE", "a::b::<for<'a, 'b> fn()>" },
 		{ "_RNvMINvC1a1bFGzzzzzzzzzz_EuEu1f", "_RNvMINvC1a1bFGzzzzzzzzzz_EuEu1f" },
+		{ "caml_alloc_small", "caml_alloc_small" },
+		{ "camlShop__Cart__total_271", "Shop.Cart.total_271" },
+		{ "camlShop__$2b$3e_9$4$00", "Shop.+>_9$4$00" },
+		{ "Lshop/Cart$Line;total(I[[DZ)J",
+		  "shop.Cart$Line.total(int, double[][], boolean)" },
+		{ "LMain;main([Ljava/lang/String;I)V", "Main.main(java.lang.String[], int)" },
+		{ "LMain;<init>()V", "Main<init>()" },
+		{ "Lock", "Lock" },
+		{ "LMain;cut(I[", "LMain;cut(I[" },
+		{ "LMain;odd(Q)V", "LMain;odd(Q)V" },
 	};
 	struct arena arena = { 0 };
 

@@ -7,7 +7,7 @@
 #define LIBIBERTY_H
 #include <libiberty/demangle.h>
 
-#include "util/base/text.h"
+#include "util/object/demangle_managed.h"
 
 #define MAX_MANGLED_LENGTH (16 * KIB)
 /* Back references let a short name stand for an exponentially long one. */
@@ -88,13 +88,18 @@ static bool demangle_rust(const char *name, struct text *text)
 	return true;
 }
 
+static bool demangle_any(const char *name, struct text *text)
+{
+	if (name[0] == '_')
+		return demangle_rust(name, text) || run(cplus_demangle_v3_callback, name, text);
+	return name[0] == 'L' ? demangle_java(name, text) : demangle_ocaml(name, text);
+}
+
 const char *demangle(const char *name, struct arena *arena)
 {
 	AUTO_TEXT struct text text = { 0 };
 
-	if (name[0] != '_' || strlen(name) > MAX_MANGLED_LENGTH)
+	if (strlen(name) > MAX_MANGLED_LENGTH || !demangle_any(name, &text) || !text.length)
 		return name;
-	if (!demangle_rust(name, &text) && !run(cplus_demangle_v3_callback, name, &text))
-		return name;
-	return text.length ? arena__string(arena, text.data, text.length) : name;
+	return arena__string(arena, text.data, text.length);
 }
