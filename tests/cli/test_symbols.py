@@ -3,6 +3,7 @@
 import gzip
 import lzma
 import os
+import re
 import time
 from pathlib import Path
 
@@ -166,6 +167,18 @@ def kernel_recording(address=KERNEL_START + 0x110, **identity) -> Recording:
     return recording
 
 
+def running_kernel() -> tuple[int, bytes]:
+    """Its address and its notes."""
+    try:
+        symbols, notes = Path("/proc/kallsyms").read_text(), Path("/sys/kernel/notes").read_bytes()
+    except OSError:
+        symbols, notes = "", b""
+    text = re.search(r"^(0*[1-9a-f]\w+) T _text$", symbols, re.MULTILINE)
+    if not text or os.environ.get("RUN"):
+        pytest.skip("the running kernel is hidden")
+    return int(text[1], 16), notes
+
+
 def test_kallsyms_from_another_boot_is_relocated(perfdig, tmp_path):
     given = write(tmp_path / "kallsyms", KALLSYMS)
     assert named(perfdig, kernel_recording(), "--kallsyms", given) == ["schedule"]
@@ -195,6 +208,17 @@ def test_another_kernel_does_not_get_the_running_ones_names(perfdig, identity):
         recording.features[OSRELEASE] = recording.string("2.6.0-other")
     result = perfdig("script", on=recording)
     assert "[unknown]" in result.out and "--kallsyms" in result.err
+
+
+def test_a_recording_without_an_id_gets_the_running_kernels(perfdig, tmp_path):
+    start, notes = running_kernel()
+    digits = re.search(rb"GNU\0(.{20})", notes, re.DOTALL)[1].hex()
+    write(tmp_path / ".debug/.build-id" / digits[:2] / digits[2:] / "kallsyms", KALLSYMS)
+    for slide, name in (0, "schedule"), (1 << 21, "[unknown]"):
+        recording = made_here(Recording())
+        recording.kernel_mmap(start + slide, 0x1000000)
+        recording.sample(ip=start + slide + 0x110, misc=KERNEL)
+        assert named(perfdig, recording) == [name]
 
 
 def test_symfs_hints_at_kallsyms(perfdig):

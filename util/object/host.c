@@ -5,7 +5,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "util/base/alloc.h"
+
 #define MAX_KERNEL_NOTES_SIZE (64 * KIB)
+/* Only per-CPU variables come before the start of the text. */
+#define KALLSYMS_START_SIZE (64 * KIB)
 
 static bool differs(const char *recorded, const char *actual)
 {
@@ -41,6 +45,27 @@ bool host__runs_kernel(const struct recording_origin *origin, const struct build
 		return build_id__equal(kernel_id, &running);
 	return !uname(&host) && !differs(origin->hostname, host.nodename) && origin->os_release &&
 	       !strcmp(origin->os_release, host.release);
+}
+
+struct build_id host__id_of_kernel(const struct recording_origin *origin,
+				   const struct dso_identity *kernel)
+{
+	struct stat status;
+	int fd = host__runs_kernel(origin, &kernel->build_id)
+			 ? file__open_regular(RUNNING_KALLSYMS, &status)
+			 : -1;
+
+	if (fd < 0)
+		return (struct build_id){ 0 };
+
+	AUTO_FREE char *line =
+		xasprintf("%" PRIx64 " T %s\n", kernel->address, kernel->anchor_symbol);
+	AUTO_FREE char *start = xmalloc(KALLSYMS_START_SIZE);
+	ssize_t size = file__read_fully(fd, start, KALLSYMS_START_SIZE);
+
+	close(fd);
+	return memmem(start, MAX(size, 0), line, strlen(line)) ? running_kernel_id()
+							       : (struct build_id){ 0 };
 }
 
 bool host__booted_before(const struct recording_origin *origin)

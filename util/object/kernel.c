@@ -6,7 +6,6 @@
 #include "util/object/module_file.h"
 #include "util/object/store.h"
 
-#define RUNNING_KALLSYMS "/proc/kallsyms"
 /* A module's first function follows its load address, after at most some stubs. */
 #define MAX_MODULE_CODE_GAP (16 * KIB)
 
@@ -75,10 +74,9 @@ static bool has_anchor(const struct dso_identity *kernel)
 }
 
 /* The kernel moves at each boot, so a table from another needs the anchor and a build id. */
-static bool use_kallsyms(struct dso *dso, enum kallsyms_source source)
+static bool use_kallsyms(struct dso_content *content, const struct dso_identity *kernel,
+			 enum kallsyms_source source)
 {
-	const struct dso_identity *kernel = &dso->identity;
-	struct dso_content *content = dso->content;
 
 	if (!has_anchor(kernel) &&
 	    (source == FROM_CACHE ||
@@ -159,17 +157,20 @@ static struct elf_file *find_vmlinux(const struct search *search, const struct d
 static bool choose_kernel_source(struct dso *dso)
 {
 	const struct search *search = &dso->content->store->search;
+	struct dso_identity kernel = dso->identity;
 
 	if (search->options.kallsyms)
-		return use_kallsyms(dso, FROM_OPTION);
+		return use_kallsyms(dso->content, &kernel, FROM_OPTION);
 	if (search->options.vmlinux)
-		return use_vmlinux(
-			dso, open_given_vmlinux(search->options.vmlinux, &dso->identity.build_id));
+		return use_vmlinux(dso,
+				   open_given_vmlinux(search->options.vmlinux, &kernel.build_id));
+	if (!kernel.build_id.size && has_anchor(&kernel) && !search__has_symfs(search))
+		kernel.build_id = host__id_of_kernel(&search->origin, &kernel);
 	/* Only a vmlinux has inline frames and lines. */
-	if (use_vmlinux(dso, find_vmlinux(search, &dso->identity)))
+	if (use_vmlinux(dso, find_vmlinux(search, &kernel)))
 		return true;
 	for (enum kallsyms_source source = FROM_RECORDING; source < KALLSYMS_SOURCES; source++)
-		if (use_kallsyms(dso, source))
+		if (use_kallsyms(dso->content, &kernel, source))
 			return true;
 	return false;
 }
