@@ -37,9 +37,14 @@ void trace_event__free(struct trace_event *event);
 /* Where a value starts, with all of the payload that follows it. */
 bool trace_field__onward(const struct trace_field *field, struct bytes payload, struct bytes *rest);
 
-/* The size of one of C's or the kernel's integer types; 0 for any other name. */
-unsigned int trace_kernel__type_size(const struct trace_kernel *kernel, const char *type,
-				     size_t length);
+struct integer_type {
+	u8 size;
+	bool is_signed;
+};
+
+/* One of C's or the kernel's integer types. The size is 0 for any other name. */
+struct integer_type trace_kernel__type(const struct trace_kernel *kernel, const char *name,
+				       size_t length);
 
 static inline bool is_integer_size(u64 size)
 {

@@ -77,8 +77,8 @@ bool trace_field__string(const struct trace_field *field, struct bytes payload, 
 	return true;
 }
 
-unsigned int trace_kernel__type_size(const struct trace_kernel *kernel, const char *type,
-				     size_t length)
+struct integer_type trace_kernel__type(const struct trace_kernel *kernel, const char *name,
+				       size_t length)
 {
 	enum {
 		LONG = 0
@@ -86,26 +86,39 @@ unsigned int trace_kernel__type_size(const struct trace_kernel *kernel, const ch
 	static const char *const prefixes[] = { "const ", "unsigned ", "signed ", "__" };
 	static const struct {
 		const char *name;
-		unsigned int size;
+		struct integer_type type;
 	} types[] = {
-		{ "char", 1 },	   { "short", 2 },     { "int", 4 },	  { "unsigned", 4 },
-		{ "long", LONG },  { "u8", 1 },	       { "u16", 2 },	  { "u32", 4 },
-		{ "u64", 8 },	   { "long long", 8 }, { "s8", 1 },	  { "s16", 2 },
-		{ "s32", 4 },	   { "s64", 8 },       { "bool", 1 },	  { "uint8_t", 1 },
-		{ "uint16_t", 2 }, { "uint32_t", 4 },  { "uint64_t", 8 },
+		{ "char", { 1, true } },       { "short", { 2, true } },
+		{ "int", { 4, true } },	       { "long", { LONG, true } },
+		{ "long long", { 8, true } },  { "unsigned", { 4, false } },
+		{ "bool", { 1, false } },      { "size_t", { LONG, false } },
+		{ "ssize_t", { LONG, true } }, { "u8", { 1, false } },
+		{ "u16", { 2, false } },       { "u32", { 4, false } },
+		{ "u64", { 8, false } },       { "s8", { 1, true } },
+		{ "s16", { 2, true } },	       { "s32", { 4, true } },
+		{ "s64", { 8, true } },	       { "uint8_t", { 1, false } },
+		{ "uint16_t", { 2, false } },  { "uint32_t", { 4, false } },
+		{ "uint64_t", { 8, false } },  { "loff_t", { 8, true } },
+		{ "sector_t", { 8, false } },
 	};
+	bool is_unsigned = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
 		size_t skip = strlen(prefixes[i]);
 
-		if (length > skip && !memcmp(type, prefixes[i], skip)) {
-			type += skip;
+		if (length > skip && !memcmp(name, prefixes[i], skip)) {
+			is_unsigned |= *name == 'u';
+			name += skip;
 			length -= skip;
 		}
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		if (strlen(types[i].name) == length && !memcmp(types[i].name, type, length))
-			return types[i].size == LONG ? kernel->long_size : types[i].size;
+		struct integer_type type = types[i].type;
+
+		if (strlen(types[i].name) == length && !memcmp(types[i].name, name, length))
+			return (struct integer_type){ type.size == LONG ? kernel->long_size
+									: type.size,
+						      type.is_signed && !is_unsigned };
 	}
-	return 0;
+	return (struct integer_type){ 0 };
 }

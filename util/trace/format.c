@@ -31,7 +31,7 @@ static u32 element_size(const struct trace_kernel *kernel, const struct tep_form
 	if (field->flags & TEP_FIELD_IS_DYNAMIC)
 		type = strchrnul(type, ' ');
 	type += *type == ' ';
-	return trace_kernel__type_size(kernel, type, strcspn(type, "[")) ?: 1;
+	return trace_kernel__type(kernel, type, strcspn(type, "[")).size ?: 1;
 }
 
 static void add_fields(struct trace_event *event, const struct tep_format_field *list, bool common)

@@ -8,6 +8,10 @@
 
 #include "util/trace/event.h"
 
+/* The library forgets parentheses and misjudges priorities, so each operation is put in this cast.
+ */
+#define GROUPING_CAST "_"
+
 /* Appends the field declarations, and sets `print` to what follows "print fmt:". */
 bool guard__fields(const char *format, struct text *safe, const char **print);
 

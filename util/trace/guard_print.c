@@ -30,6 +30,20 @@ static void copy(struct guard *guard, size_t length)
 	advance(guard, length);
 }
 
+/* Makes one operand of the text from `start` on. */
+static bool group(struct guard *guard, size_t start)
+{
+	static const char opening[] = "(" GROUPING_CAST ")(";
+	struct text *safe = guard->safe;
+	size_t length = safe->length - start;
+
+	text__string(safe, opening);
+	memmove(safe->data + start + strlen(opening), safe->data + start, length);
+	memcpy(safe->data + start, opening, strlen(opening));
+	text__string(safe, ") ");
+	return true;
+}
+
 static size_t word_length(const char *at)
 {
 	size_t length = 0;
@@ -160,17 +174,28 @@ static bool size_of(struct guard *guard)
 	} else {
 		size_t length = strcspn(guard->at, ")");
 
-		size = trace_kernel__type_size(guard->event->kernel, guard->at, length);
+		size = trace_kernel__type(guard->event->kernel, guard->at, length).size;
 		advance(guard, length);
 	}
 	text__printf(guard->safe, "%u ", size);
 	return size && skip(guard, ")");
 }
 
-/* An operand that the library reads without looking for an operator after it. */
-static bool lone_operand(struct guard *guard)
+static bool table_entry(struct guard *guard)
 {
-	return !strchr("~!+-", *guard->at) && operand(guard);
+	struct text *safe = guard->safe;
+	size_t start = safe->length;
+
+	text__string(safe, ", ");
+	if (!accept(guard, "{"))
+		return false;
+	if (!sees(guard, "}") && (!expression(guard) || !accept(guard, ",") || !operand(guard)))
+		return false;
+	if (!accept(guard, "}"))
+		return false;
+	if (!memchr(safe->data + start, '"', safe->length - start)) /* it only marks the end */
+		safe->length = start;
+	return true;
 }
 
 /* The entries of __print_flags() and __print_symbolic(), each after its comma. */
@@ -179,25 +204,14 @@ static bool table(struct guard *guard)
 	size_t outer_nesting = guard->nesting;
 
 	guard->in_table = true;
-	if (!sees(guard, ","))
-		return false;
-	while (accept(guard, ",") && !sees(guard, ")")) {
+	while (skip(guard, ",") && !sees(guard, ")")) {
 		guard->nesting = outer_nesting;
-		if (!accept(guard, "{") || !expression(guard) || !accept(guard, ",") ||
-		    !lone_operand(guard) || !accept(guard, "}"))
+		if (!table_entry(guard))
 			return false;
 	}
+	text__string(guard->safe, ", { none, \"\" } "); /* the library needs one */
 	guard->nesting = outer_nesting;
 	guard->in_table = false;
-	return true;
-}
-
-static bool enclosed_expression(struct guard *guard)
-{
-	text__string(guard->safe, "( ");
-	if (!expression(guard))
-		return false;
-	text__string(guard->safe, ") ");
 	return true;
 }
 
@@ -209,8 +223,6 @@ static bool parameter(struct guard *guard, char kind)
 	switch (kind) {
 	case 'e':
 		return expression(guard);
-	case 'p': /* older versions allow operators here only within parentheses */
-		return enclosed_expression(guard);
 	case 's':
 		return string(guard);
 	case 'f':
@@ -227,8 +239,8 @@ static bool parameter(struct guard *guard, char kind)
 
 static bool builtin_expect(struct guard *guard)
 {
-	return enclosed_expression(guard) && skip(guard, ",") &&
-	       (skip(guard, "0") || skip(guard, "1")) && skip(guard, ")");
+	return expression(guard) && skip(guard, ",") && (skip(guard, "0") || skip(guard, "1")) &&
+	       skip(guard, ")");
 }
 
 /* Only newer versions know this, so it becomes an array that its field's length cuts short. */
@@ -238,7 +250,7 @@ static bool print_dynamic_array(struct guard *guard)
 	if (!parameter(guard, 'f'))
 		return false;
 	text__string(guard->safe, "), 0xffff");
-	return accept(guard, ",") && enclosed_expression(guard) && accept(guard, ")");
+	return accept(guard, ",") && expression(guard) && accept(guard, ")");
 }
 
 static bool call(struct guard *guard)
@@ -249,9 +261,9 @@ static bool call(struct guard *guard)
 	} functions[] = {
 		{ "__print_flags", "e,st", NULL },
 		{ "__print_symbolic", "et", NULL },
-		{ "__print_hex", "p,p", NULL },
-		{ "__print_hex_str", "p,p", NULL },
-		{ "__print_array", "p,p,p", NULL },
+		{ "__print_hex", "e,e", NULL },
+		{ "__print_hex_str", "e,e", NULL },
+		{ "__print_array", "e,e,e", NULL },
 		{ "__get_str", "w", NULL },
 		{ "__get_bitmask", "w", NULL },
 		{ "__get_cpumask", "w", NULL },
@@ -283,7 +295,7 @@ static bool call(struct guard *guard)
 			if (!parameter(guard, *kind))
 				return false;
 		}
-		return accept(guard, ")") && !sees(guard, "[");
+		return accept(guard, ")");
 	}
 	return false;
 }
@@ -315,30 +327,49 @@ static bool words(struct guard *guard)
 static bool parenthesized(struct guard *guard)
 {
 	if (!sees_type(guard))
-		return expression(guard) && accept(guard, ")");
+		return expression(guard) && skip(guard, ")");
+
+	const char *type = guard->at;
+	bool is_known = trace_kernel__type(guard->event->kernel, type, strcspn(type, ")")).size;
+
+	text__char(guard->safe, '(');
 	if (!words(guard))
 		return false;
 	accept(guard, "*");
 	accept(guard, ")");
 
-	bool is_cast = word_length(guard->at) || (*guard->at && strchr("(\"'", *guard->at));
+	/* `(NAME) - 1` is a subtraction. */
+	bool is_cast = word_length(guard->at) || (*guard->at && strchr("(\"'~", *guard->at)) ||
+		       (is_known && *guard->at && strchr("+-!", *guard->at));
 
 	return !is_cast || operand(guard);
 }
 
+static bool field_use(struct guard *guard)
+{
+	text__string(guard->safe, "REC->");
+	if (guard->in_table)
+		return false;
+	if (!field_named(guard) && skip(guard, "ent") && skip(guard, ".") && skip(guard, "pid")) {
+		text__string(guard->safe, "common_pid "); /* as the kernel's own struct has it */
+		return trace_event__field(guard->event, "common_pid");
+	}
+	return field_named(guard) && word(guard);
+}
+
 static bool primary(struct guard *guard)
 {
+	size_t start = guard->safe->length;
+
 	if (++guard->nesting > MAX_NESTING || sees(guard, "++") || sees(guard, "--"))
 		return false;
-	if (skip_record(guard)) {
-		text__string(guard->safe, "REC->");
-		return !guard->in_table && field_named(guard) && word(guard);
-	}
-	if (accept(guard, "("))
+	if (skip_record(guard))
+		return field_use(guard);
+	if (skip(guard, "("))
 		return parenthesized(guard);
 	if (accept(guard, "~") || accept(guard, "-") || accept(guard, "+") ||
 	    (!guard->in_table && accept(guard, "!")))
-		return operand(guard);
+		return operand(guard) && group(guard, start);
 	if (*guard->at == '"')
 		return string(guard);
 	if (*guard->at == '\'')
@@ -349,55 +380,72 @@ static bool primary(struct guard *guard)
 	return after[strspn(after, " \t\n")] == '(' ? call(guard) : words(guard);
 }
 
-/* An index gets parentheses, since the library has no priority for it beside other operators. */
 static bool operand(struct guard *guard)
 {
-	struct text *safe = guard->safe;
-	size_t start = safe->length;
+	size_t start = guard->safe->length;
 
 	if (!primary(guard))
 		return false;
-	if (guard->in_table || !accept(guard, "["))
+	if (guard->in_table || !sees(guard, "["))
 		return true;
-	text__char(safe, ' ');
-	memmove(safe->data + start + 1, safe->data + start, safe->length - start - 1);
-	safe->data[start] = '(';
-	if (!lone_operand(guard) || !accept(guard, "]"))
-		return false;
-	text__string(safe, ") ");
-	return true;
+	return group(guard, start) && accept(guard, "[") && expression(guard) &&
+	       accept(guard, "]") && group(guard, start);
 }
 
-static bool accept_operator(struct guard *guard)
-{
-	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=", "&&",
-						 "||", "<",  ">",  "&",	 "|",  "+",  "-" };
+struct binary_operator {
+	const char *spelling;
+	int priority;
+	bool works_in_tables;
+};
 
-	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
-		if (accept(guard, operators[i]))
-			return true;
+static const struct binary_operator *next_operator(const struct guard *guard)
+{
+	static const struct binary_operator operators[] = {
+		{ "||", 1, true },  { "&&", 2, true },	{ "|", 3, true },  { "^", 4, false },
+		{ "&", 5, true },   { "==", 6, true },	{ "!=", 6, true }, { "<<", 8, true },
+		{ ">>", 8, true },  { "<=", 7, true },	{ ">=", 7, true }, { "<", 7, true },
+		{ ">", 7, true },   { "+", 9, true },	{ "-", 9, true },  { "*", 10, false },
+		{ "/", 10, false }, { "%", 10, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
+		if (sees(guard, operators[i].spelling))
+			return operators[i].works_in_tables || !guard->in_table ? &operators[i]
+										: NULL;
+	return NULL;
+}
+
+static bool operations(struct guard *guard, int least_priority)
+{
+	const struct binary_operator *next;
+	size_t start = guard->safe->length;
+
+	if (!operand(guard))
+		return false;
+	while ((next = next_operator(guard)) && next->priority >= least_priority) {
+		accept(guard, next->spelling);
+
+		size_t right = guard->safe->length;
+
+		if (!operations(guard, next->priority + 1))
+			return false;
+		/* Or the library would fold constants: without their types, and perhaps by zero. */
+		if (!guard->in_table)
+			group(guard, right);
+		group(guard, start);
 	}
-	return !guard->in_table && (accept(guard, "*") || accept(guard, "^"));
+	return true;
 }
 
 static bool expression(struct guard *guard)
 {
-	bool sound = operand(guard);
+	size_t start = guard->safe->length;
 
-	while (sound) {
-		if (accept_operator(guard)) {
-			sound = operand(guard);
-		} else if (!guard->in_table && (accept(guard, "/") || accept(guard, "%"))) {
-			/* The cast keeps the library from dividing constants, perhaps by zero. */
-			text__string(guard->safe, "(u64) ");
-			sound = lone_operand(guard);
-		} else if (!guard->in_table && accept(guard, "?")) {
-			sound = expression(guard) && accept(guard, ":") && operand(guard);
-		} else {
-			break;
-		}
-	}
-	return sound;
+	if (!operations(guard, 0))
+		return false;
+	if (guard->in_table || !accept(guard, "?"))
+		return true;
+	return expression(guard) && accept(guard, ":") && expression(guard) && group(guard, start);
 }
 
 bool guard__print(const struct trace_event *event, const char *print, struct text *format_string,

@@ -1,6 +1,6 @@
 /*
- * The integer expressions of a print format. As in libtraceevent, all arithmetic is on unsigned
- * 64-bit values, and a field outside the payload is zero.
+ * The integer expressions of a print format, with the values that C gives them in the kernel. A
+ * value is extended to 64 bits as its type says. A field outside the payload is zero.
  */
 #pragma once
 
@@ -38,22 +38,42 @@ enum number_kind {
 
 struct number {
 	u8 kind;
+	struct integer_type type; /* at least an int */
 	/* A load of any size is one of the eight bytes before `end`, shifted and masked. */
 	bool swap;
 	u8 shift;
 	u8 element_size;
 	u32 end;
-	u64 mask; /* applies to every kind, so that casts and `& CONSTANT` cost nothing */
+	/* These end every kind, so that casts and `& CONSTANT` cost nothing. */
+	u64 mask; /* also a constant's value */
+	u64 sign; /* the bit that is then extended, or 0 */
 	const struct number *condition, *left, *right;
 	const struct trace_field *field;
 };
 
-struct number number__compile(struct trace_event *event, const struct tep_print_arg *argument);
+/* The bits of a field, whatever its sign. */
 struct number number__of_field(const struct trace_event *event, const struct trace_field *field);
+struct number number__compile(struct trace_event *event, const struct tep_print_arg *argument);
+/* The same bits as an unsigned number of its size. */
+struct number number__without_sign(struct trace_event *event, struct number number);
+
+const struct tep_print_arg *argument__without_casts(const struct tep_print_arg *argument);
 /* The field that an argument names or takes the address of, under any casts; else NULL. */
 const struct trace_field *field_of_argument(const struct trace_event *event,
 					    const struct tep_print_arg *argument);
 
+static inline u64 mask_of_size(size_t size)
+{
+	return size < sizeof(u64) ? BIT(8 * size) - 1 : UINT64_MAX;
+}
+
+static inline u64 number__finish(const struct number *number, u64 bits)
+{
+	return ((bits & number->mask) ^ number->sign) - number->sign;
+}
+
+/* Carries out a kind from NUMBER_ADD on, with operands that are signed or not. */
+u64 number__operate(enum number_kind kind, u64 left, u64 right, bool is_signed);
 u64 number__compute(const struct number *number, struct bytes payload);
 
 static inline u64 number__value(const struct number *number, struct bytes payload)
@@ -63,6 +83,7 @@ static inline u64 number__value(const struct number *number, struct bytes payloa
 						       : number__compute(number, payload);
 	if (unlikely(number->end > payload.size))
 		return 0;
-	return load_u64(payload.data + number->end - sizeof(u64), number->swap) >> number->shift &
-	       number->mask;
+	return number__finish(number,
+			      load_u64(payload.data + number->end - sizeof(u64), number->swap) >>
+				      number->shift);
 }

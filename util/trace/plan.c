@@ -175,7 +175,7 @@ static struct value pointer_value(struct compiler *compiler, struct conversion *
 	const char *extension = conversion->extension;
 
 	if (value.kind == VALUE_POINTER || value.kind == VALUE_FUNCTION) {
-		value.number = number__compile(event, argument);
+		value.number = number__without_sign(event, number__compile(event, argument));
 		return value;
 	}
 	value.field = field_of_argument(event, argument);

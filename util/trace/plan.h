@@ -37,7 +37,7 @@ enum value_kind {
 };
 
 struct value_name {
-	s64 value;
+	u64 value;
 	struct bytes name;
 };
 
@@ -48,7 +48,6 @@ struct value {
 	struct bytes text; /* also the separator of flags and of hex bytes */
 	const struct value_name *names;
 	size_t name_count;
-	struct bytes name_of_zero; /* among flags; may be absent */
 	const struct value *chosen, *otherwise;
 	const struct number *element_size;
 };

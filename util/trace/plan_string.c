@@ -4,8 +4,6 @@
 
 #include "util/trace/plan.h"
 
-#define UNRESOLVED (-1)
-
 void trace_event__set_words(struct trace_event *event, const struct trace_field *field,
 			    struct field_words words)
 {
@@ -20,31 +18,37 @@ static struct bytes keep_string(struct trace_event *event, const char *string)
 	return (struct bytes){ memcpy(arena__zalloc(&event->arena, size), string, length), size };
 }
 
-static s64 value_of_entry(const char *text)
+/* False for the name of an enum that the kernel left unresolved. */
+static bool value_of_entry(const char *text, u64 *value)
 {
-	/* Kernels before 4.1 left the names of enums in their formats. */
-	static const char *const softirqs[] = {
-		"HI_SOFTIRQ",	   "TIMER_SOFTIRQ",    "NET_TX_SOFTIRQ",  "NET_RX_SOFTIRQ",
-		"BLOCK_SOFTIRQ",   "IRQ_POLL_SOFTIRQ", "TASKLET_SOFTIRQ", "SCHED_SOFTIRQ",
-		"HRTIMER_SOFTIRQ", "RCU_SOFTIRQ",
+	/* Kernels before 4.1 resolved none. */
+	static const struct {
+		const char *name;
+		u64 value;
+	} known[] = {
+		{ "HI_SOFTIRQ", 0 },	  { "TIMER_SOFTIRQ", 1 },     { "NET_TX_SOFTIRQ", 2 },
+		{ "NET_RX_SOFTIRQ", 3 },  { "BLOCK_SOFTIRQ", 4 },     { "IRQ_POLL_SOFTIRQ", 5 },
+		{ "TASKLET_SOFTIRQ", 6 }, { "SCHED_SOFTIRQ", 7 },     { "HRTIMER_SOFTIRQ", 8 },
+		{ "RCU_SOFTIRQ", 9 },	  { "HRTIMER_NORESTART", 0 }, { "HRTIMER_RESTART", 1 },
 	};
 
-	if (isdigit((u8)text[*text == '-']))
-		return strtoull(text, NULL, 0);
-	for (size_t i = 0; i < ARRAY_SIZE(softirqs); i++) {
-		if (!strcmp(text, softirqs[i]))
-			return i;
+	*value = strtoull(text, NULL, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		if (!strcmp(text, known[i].name)) {
+			*value = known[i].value;
+			return true;
+		}
 	}
-	if (!strcmp(text, "HRTIMER_NORESTART"))
-		return 0;
-	return !strcmp(text, "HRTIMER_RESTART") ? 1 : UNRESOLVED;
+	return isdigit((u8)text[*text == '-']);
 }
 
 static struct value table_value(struct trace_event *event, enum value_kind kind,
 				const struct tep_print_arg *key,
 				const struct tep_print_flag_sym *entries)
 {
-	struct value value = { .kind = kind, .number = number__compile(event, key) };
+	struct value value = { .kind = kind,
+			       .number = number__without_sign(event, number__compile(event, key)) };
+	u64 mask = mask_of_size(value.number.type.size), number;
 	size_t count = 1;
 
 	for (const struct tep_print_flag_sym *entry = entries; entry; entry = entry->next)
@@ -53,17 +57,13 @@ static struct value table_value(struct trace_event *event, enum value_kind kind,
 	struct value_name *names = arena__alloc(&event->arena, count * sizeof(*names));
 
 	for (const struct tep_print_flag_sym *entry = entries; entry; entry = entry->next) {
-		s64 number = value_of_entry(entry->value);
-		struct value_name name = { number, keep_string(event, entry->str) };
-
-		if (kind == VALUE_FLAGS && number == UNRESOLVED) {
-			/* perf shows an empty set as the first flag whose value it does not know.
-			 */
-			if (!value.name_of_zero.data)
-				value.name_of_zero = name.name;
-		} else if (number || kind == VALUE_SYMBOLIC) {
-			names[value.name_count++] = name;
-		}
+		if (!value_of_entry(entry->value, &number) ||
+		    (number > mask && ~number > mask >> 1))
+			continue;
+		if (number || kind == VALUE_SYMBOLIC)
+			names[value.name_count++] =
+				(struct value_name){ number & mask,
+						     keep_string(event, entry->str) };
 	}
 	value.names = names;
 	return value;
@@ -138,6 +138,7 @@ struct value value__compile_string(struct trace_event *event, const struct tep_p
 {
 	struct value value;
 
+	argument = argument__without_casts(argument);
 	switch (argument->type) {
 	case TEP_PRINT_ATOM:
 		return (struct value){ .kind = VALUE_CONSTANT,

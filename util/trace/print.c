@@ -191,8 +191,6 @@ static void print_flags(const struct printing *printing, const struct conversion
 {
 	bool first = true;
 
-	if (!bits && value->name_of_zero.data)
-		convert_string(printing, conversion, value->name_of_zero);
 	for (size_t i = 0; bits && i < value->name_count; i++) {
 		u64 flag = value->names[i].value;
 
@@ -215,7 +213,7 @@ static void print_symbolic(const struct printing *printing, const struct convers
 			   const struct value *value, u64 number)
 {
 	for (size_t i = 0; i < value->name_count; i++) {
-		if (value->names[i].value == (s64)number) {
+		if (value->names[i].value == number) {
 			convert_string(printing, conversion, value->names[i].name);
 			return;
 		}
