@@ -39,6 +39,12 @@ struct bytes_map_entry *bytes_map__intern(struct bytes_map *map, const void *key
 	return entry;
 }
 
+void bytes_map__prefetch(const struct bytes_map *map, const void *key, size_t size)
+{
+	u64_map__prefetch(&map->by_hash, hash_bytes(key, size));
+	__asm__ volatile(""); /* or gcc drops the call, as one without effect */
+}
+
 void bytes_map__release(struct bytes_map *map)
 {
 	u64_map__release(&map->by_hash);

@@ -21,4 +21,6 @@ struct bytes_map {
 struct bytes_map_entry *bytes_map__find(const struct bytes_map *map, const void *key, size_t size);
 /* Finds or adds. An entry never moves. */
 struct bytes_map_entry *bytes_map__intern(struct bytes_map *map, const void *key, size_t size);
+/* For a key that will soon be looked up in a large map. */
+void bytes_map__prefetch(const struct bytes_map *map, const void *key, size_t size);
 void bytes_map__release(struct bytes_map *map);

@@ -19,15 +19,38 @@ void catalog__init(struct catalog *catalog, enum frame_detail detail, bool inlin
 {
 	*catalog = (struct catalog){ .detail = detail, .inlines = inlines };
 	catalog->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	for (size_t i = 0; i < ARRAY_SIZE(catalog->shards); i++)
+		catalog->shards[i].lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	add(&catalog->strings, "", 0);
 	add(&catalog->binaries, &(struct profile_binary){ 0 }, sizeof(struct profile_binary));
+}
+
+void catalog__settle(struct catalog *catalog)
+{
+	size_t settled = arrlenu(catalog->locations), count = catalog->location_count - settled;
+	AUTO_FREE struct bytes *added = xcalloc(count, sizeof(*added));
+
+	for (size_t i = 0; i < ARRAY_SIZE(catalog->shards); i++)
+		array_for_each(entry, catalog->shards[i].known.entries)
+			if ((uintptr_t)(*entry)->value > settled)
+				added[(uintptr_t)(*entry)->value - 1 - settled] =
+					(struct bytes){ (const u8 *)(*entry)->key, (*entry)->size };
+	for (const struct bytes *frames = added; frames < added + count; frames++) {
+		struct location location = { arrlenu(catalog->frames),
+					     frames->size / sizeof(struct profile_frame) };
+
+		arrput(catalog->locations, location);
+		for (size_t i = 0; i < location.count; i++)
+			arrput(catalog->frames, (const struct profile_frame *)frames->data + i);
+	}
 }
 
 void catalog__release(struct catalog *catalog)
 {
 	bytes_map__release(&catalog->strings);
 	bytes_map__release(&catalog->binaries);
-	bytes_map__release(&catalog->known_locations);
+	for (size_t i = 0; i < ARRAY_SIZE(catalog->shards); i++)
+		bytes_map__release(&catalog->shards[i].known);
 	arrfree(catalog->locations);
 	arrfree(catalog->frames);
 	pthread_mutex_destroy(&catalog->lock);
@@ -43,8 +66,6 @@ void catalog_cache__release(struct catalog_cache *cache)
 	arrfree(cache->draft);
 	u64_map__release(&cache->strings);
 	u64_map__release(&cache->binaries);
-	for (size_t kind = 0; kind < ARRAY_SIZE(cache->unmapped); kind++)
-		u64_map__release(&cache->unmapped[kind]);
 }
 
 /* The caches hold a number plus one in place of a pointer. */
@@ -133,18 +154,18 @@ static enum frame_kind kind_of_unmapped(u64 address, enum cpumode cpumode)
 
 static u32 add_frames(struct catalog *catalog, const struct profile_frame *frames, size_t count)
 {
-	pthread_mutex_lock(&catalog->lock);
+	u64 hash = hash_u64(frames->start ^ frames->offset << 20 ^ frames->name);
+	struct location_shard *shard = &catalog->shards[hash >> (64 - LOCATION_SHARD_BITS)];
 
-	const struct bytes_map_entry *entry =
-		bytes_map__intern(&catalog->known_locations, frames, count * sizeof(*frames));
+	pthread_mutex_lock(&shard->lock);
 
-	if (entry->index == arrlenu(catalog->locations)) {
-		arrput(catalog->locations, ((struct location){ arrlenu(catalog->frames), count }));
-		for (size_t i = 0; i < count; i++)
-			arrput(catalog->frames, (const struct profile_frame *)entry->key + i);
-	}
-	pthread_mutex_unlock(&catalog->lock);
-	return entry->index;
+	struct bytes_map_entry *entry =
+		bytes_map__intern(&shard->known, frames, count * sizeof(*frames));
+
+	if (!entry->value)
+		entry->value = (void *)(uintptr_t)++catalog->location_count;
+	pthread_mutex_unlock(&shard->lock);
+	return (uintptr_t)entry->value - 1;
 }
 
 static u32 add_unmapped(struct catalog_cache *cache, u64 address, enum cpumode cpumode)
@@ -155,12 +176,13 @@ static u32 add_unmapped(struct catalog_cache *cache, u64 address, enum cpumode c
 		.offset = detail == DETAIL_LINES ? address : 0,
 		.kind = kind_of_unmapped(address, cpumode),
 	};
-	struct u64_map *known = &cache->unmapped[frame.kind];
-	u32 location;
+	struct unmapped_address *known =
+		&cache->unmapped[hash_u64(frame.start + frame.kind) >> (64 - UNMAPPED_BITS)];
 
-	if (recall(known, frame.start, &location))
-		return location;
-	return remember(known, frame.start, add_frames(cache->catalog, &frame, 1));
+	if (!known->location || known->start != frame.start || known->kind != frame.kind)
+		*known = (struct unmapped_address){ frame.start, frame.kind,
+						    add_frames(cache->catalog, &frame, 1) + 1 };
+	return known->location - 1;
 }
 
 static u32 add_site(struct catalog_cache *cache, struct site *site)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "util/base/bytes_map.h"
 #include "util/unwind/resolver.h"
@@ -46,27 +47,48 @@ struct location {
 	u32 first, count; /* the frames are numbered in a row */
 };
 
+/* Without symbols, workers add a location for most samples, and one lock would stop them all. */
+#define LOCATION_SHARD_BITS 6
+
+struct location_shard {
+	_Alignas(CACHE_LINE_SIZE) pthread_mutex_t lock;
+	struct bytes_map known; /* frames to their location's number, plus one */
+};
+
+/* The locks are for adding. Read it only once the workers are done, and it is settled. */
 struct catalog {
-	pthread_mutex_t lock; /* for adding; read only once the workers are done */
-	struct bytes_map strings, binaries, known_locations;
+	pthread_mutex_t lock;
+	struct bytes_map strings, binaries;
 	struct location *locations;	     /* array */
 	const struct profile_frame **frames; /* array; two locations may have equal ones */
 	enum frame_detail detail;
 	bool inlines;
+	struct location_shard shards[1 << LOCATION_SHARD_BITS];
+	atomic_uint location_count;
 };
 
 void catalog__init(struct catalog *catalog, enum frame_detail detail, bool inlines);
+/* Lists the locations that were added since the last call, and their frames. */
+void catalog__settle(struct catalog *catalog);
 void catalog__release(struct catalog *catalog);
 
 u32 catalog__add_string(struct catalog *catalog, const char *string, size_t length);
+
+#define UNMAPPED_BITS 12
+
+struct unmapped_address {
+	u64 start;
+	u32 kind, location; /* the latter plus one */
+};
 
 /* One worker's way into a catalog, which takes the lock only for what it has not met before. */
 struct catalog_cache {
 	struct catalog *catalog;
 	struct resolver *resolver;
-	struct profile_frame *draft;		       /* array */
-	struct u64_map strings, binaries;	       /* by pointer */
-	struct u64_map unmapped[FRAME_HYPERVISOR + 1]; /* by kind and address */
+	struct profile_frame *draft;	  /* array */
+	struct u64_map strings, binaries; /* by pointer */
+	/* Most are stray words that never come again, so only the latest are kept. */
+	struct unmapped_address unmapped[1 << UNMAPPED_BITS];
 };
 
 void catalog_cache__release(struct catalog_cache *cache);

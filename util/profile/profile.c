@@ -265,6 +265,7 @@ bool profile__add(struct profile *profile, struct replay *replay, u32 flags, str
 		  replay__run(replay, &ops, &collection, -1, error) &&
 		  scales__finish(&collection.scales, error);
 
+	catalog__settle(&profile->catalog);
 	add_notices(&collection, replay);
 	add_time_span(profile, &replay->session->env);
 	filter__release(&collection.shown);

@@ -18,7 +18,8 @@ struct report {
 	struct profile profile;
 	struct rows rows;
 	struct call_graphs graphs;
-	u32 *order; /* array of the rows that are shown, event by event */
+	u32 *order;	/* array of the rows that are shown, event by event */
+	size_t *widths; /* by event, and then by column */
 };
 
 /* One event's rows. */
@@ -27,9 +28,64 @@ struct table {
 	struct table_context context;
 	const u32 *rows;
 	size_t count;
-	size_t *widths;	      /* array, by column */
+	const size_t *widths;
 	size_t *piece_starts; /* array, with the end */
 };
+
+static void put_title(const struct report *report, const struct column *column, struct text *out)
+{
+	if (column->kind == COLUMN_OVERHEAD && report->layout.has_children)
+		text__string(out, "Self");
+	else
+		column__title(column, report->replay->session->arch, out);
+}
+
+static struct table_context context_of(const struct report *report, size_t event)
+{
+	return (struct table_context){ &report->profile.catalog, report->replay->machine,
+				       report->profile.events[event].weight };
+}
+
+static size_t *widths_of(const struct report *report, size_t event)
+{
+	return report->widths + event * arrlenu(report->layout.shown);
+}
+
+static void widen(struct report *report, const struct row *row, struct text *cell)
+{
+	const struct table_context context = context_of(report, row->task->owner.event);
+	size_t *widths = widths_of(report, row->task->owner.event);
+
+	for (size_t i = 0; i < arrlenu(report->layout.shown); i++) {
+		const struct column *column = report->layout.shown[i];
+
+		if (column->kind < COLUMN_SAMPLES)
+			continue;
+		cell->length = 0;
+		column__print(column, &context, row, cell);
+		widths[i] = MAX(widths[i], cell->length);
+		if (column->kind == COLUMN_DSO && report->rows.keys.symbol && !row->place->name)
+			widths[i] = MAX(widths[i], UNRESOLVED_DSO_WIDTH);
+	}
+}
+
+/* Before sorting, while the rows and their names are still in the order of memory. */
+static void measure(struct report *report)
+{
+	size_t columns = arrlenu(report->layout.shown), events = arrlenu(report->profile.events);
+	AUTO_TEXT struct text cell = { 0 };
+
+	report->widths = xcalloc(events * columns, sizeof(*report->widths));
+	for (size_t i = 0; i < columns; i++) {
+		cell.length = 0;
+		put_title(report, report->layout.shown[i], &cell);
+		for (size_t event = 0; event < events; event++)
+			widths_of(report, event)[i] =
+				MAX(cell.length, report->layout.shown[i]->width);
+	}
+	array_for_each(row, report->order)
+		widen(report, &report->rows.all[*row], &cell);
+}
 
 static void arrange_rows(struct report *report)
 {
@@ -58,17 +114,10 @@ static void arrange_rows(struct report *report)
 		if (is_shown[i])
 			arrput(report->order, i);
 	}
+	measure(report);
 	row_order__sort(report->order, &report->rows, layout->order,
 			report->graph.style != GRAPH_NONE);
 	call_graphs__init(&report->graphs, &report->graph, &report->rows, is_shown);
-}
-
-static void put_title(const struct report *report, const struct column *column, struct text *out)
-{
-	if (column->kind == COLUMN_OVERHEAD && report->layout.has_children)
-		text__string(out, "Self");
-	else
-		column__title(column, report->replay->session->arch, out);
 }
 
 /* Sorted rows lie all over memory. */
@@ -86,36 +135,6 @@ static const struct row *row_at(const struct table *table, size_t index)
 		__builtin_prefetch(&near->task->text);
 	}
 	return &all[table->rows[index]];
-}
-
-static void widen(struct table *table, const struct row *row, struct text *cell)
-{
-	const struct report *report = table->report;
-
-	for (size_t i = 0; i < arrlenu(table->widths); i++) {
-		const struct column *column = report->layout.shown[i];
-
-		if (column->kind < COLUMN_SAMPLES)
-			continue;
-		cell->length = 0;
-		column__print(column, &table->context, row, cell);
-		table->widths[i] = MAX(table->widths[i], cell->length);
-		if (column->kind == COLUMN_DSO && report->rows.keys.symbol && !row->place->name)
-			table->widths[i] = MAX(table->widths[i], UNRESOLVED_DSO_WIDTH);
-	}
-}
-
-static void measure(struct table *table)
-{
-	AUTO_TEXT struct text cell = { 0 };
-
-	array_for_each(column, table->report->layout.shown) {
-		cell.length = 0;
-		put_title(table->report, *column, &cell);
-		arrput(table->widths, MAX(cell.length, (*column)->width));
-	}
-	for (size_t i = 0; i < table->count; i++)
-		widen(table, row_at(table, i), &cell);
 }
 
 /* A name that holds the separator would add a column. */
@@ -184,9 +203,9 @@ static void put_heading(const struct table *table, const struct profile_event *e
 	put_line(table, NULL, &cell, out);
 	if (table->report->options->separator)
 		return;
-	array_for_each(width, table->widths) {
-		text__string(out, width == table->widths ? "# " : "  ");
-		text__repeat(out, '.', *width);
+	for (size_t i = 0; i < arrlenu(table->report->layout.shown); i++) {
+		text__string(out, i ? "  " : "# ");
+		text__repeat(out, '.', table->widths[i]);
 	}
 	text__string(out, "\n#\n");
 }
@@ -231,7 +250,6 @@ static void cut_into_pieces(struct table *table)
 static bool write_table(struct table *table, const struct profile_event *event, struct text *text,
 			const struct destination *destination, struct error *error)
 {
-	measure(table);
 	cut_into_pieces(table);
 	if (!table->report->options->is_quiet)
 		put_heading(table, event, text);
@@ -243,7 +261,6 @@ static bool write_table(struct table *table, const struct profile_event *event, 
 
 	text->length = 0;
 	text__string(text, "\n\n");
-	arrfree(table->widths);
 	arrfree(table->piece_starts);
 	return ok;
 }
@@ -267,8 +284,8 @@ static bool write_tables(const struct report *report, const struct destination *
 	for (size_t event = 0; event < arrlenu(profile->events); event++) {
 		struct table table = {
 			.report = report,
-			.context = { &profile->catalog, report->replay->machine,
-				     profile->events[event].weight },
+			.context = context_of(report, event),
+			.widths = widths_of(report, event),
 			.rows = report->order ? report->order + next : NULL,
 		};
 
@@ -324,6 +341,7 @@ static bool collect_and_write(struct report *report, struct replay *replay,
 	call_graphs__release(&report->graphs);
 	rows__release(&report->rows);
 	arrfree(report->order);
+	free(report->widths);
 	return ok;
 }
 

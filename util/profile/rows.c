@@ -1,6 +1,7 @@
 #include "util/profile/rows.h"
 
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE 4
+#define PREFETCHED_FRAMES 3
 
 /* A frame's place, and the row that it had for the last task. Zero stands for none. */
 struct frame_memo {
@@ -63,17 +64,35 @@ static u32 place_of(struct rows *rows, const struct profile_frame *function,
 	return bytes_map__intern(&rows->places, &place, sizeof(place))->index + 1;
 }
 
-static u32 find_row(struct rows *rows, u32 task, u32 place)
+/*
+ * Most rows of a long table have a task or a place of their own. So each of those holds the number
+ * of its first row, plus one, and only the remaining rows need the hash table.
+ */
+static u32 find_row(struct rows *rows, u32 task_number, u32 place_number)
 {
-	u64 key = (u64)task << 32 | place;
-	uintptr_t known = (uintptr_t)u64_map__get(&rows->by_key, key);
+	struct bytes_map_entry *task = rows->tasks.entries[task_number - 1];
+	struct bytes_map_entry *place = rows->places.entries[place_number - 1];
+	struct row row = { .task = (const void *)task->key, .place = (const void *)place->key };
+	void *added = (void *)(uintptr_t)(arrlenu(rows->all) + 1);
 
-	if (known)
-		return known - 1;
-	arrput(rows->all,
-	       ((struct row){ .task = (const void *)rows->tasks.entries[task - 1]->key,
-			      .place = (const void *)rows->places.entries[place - 1]->key }));
-	u64_map__put(&rows->by_key, key, (void *)(uintptr_t)arrlenu(rows->all));
+	if (task->value && place->value) {
+		u64 key = (u64)task_number << 32 | place_number;
+		u32 of_task = (uintptr_t)task->value - 1, of_place = (uintptr_t)place->value - 1;
+
+		if (rows->all[of_task].place == row.place)
+			return of_task;
+		if (rows->all[of_place].task == row.task)
+			return of_place;
+
+		uintptr_t known = (uintptr_t)u64_map__get(&rows->by_key, key);
+
+		if (known)
+			return known - 1;
+		u64_map__put(&rows->by_key, key, added);
+	}
+	task->value = task->value ?: added;
+	place->value = place->value ?: added;
+	arrput(rows->all, row);
 	return arrlenu(rows->all) - 1;
 }
 
@@ -121,31 +140,87 @@ static void list_frames(struct rows *rows, const struct profile_stack *stack)
 
 static u32 task_of(struct rows *rows, const struct profile_stack *stack)
 {
+	if (rows->last_task && !stack->text_length &&
+	    !memcmp(&rows->last_owner, &stack->owner, sizeof(stack->owner)))
+		return rows->last_task;
+
 	struct row_task task = { .owner = stack->owner };
 
 	task.owner.comm = profile__settled_comm(rows->profile, task.owner.comm);
 	if (stack->text_length)
 		task.text = catalog__add_string(&rows->profile->catalog, profile_stack__text(stack),
 						stack->text_length);
-	return bytes_map__intern(&rows->tasks, &task, sizeof(task))->index + 1;
+
+	u32 number = bytes_map__intern(&rows->tasks, &task, sizeof(task))->index + 1;
+
+	rows->last_owner = stack->owner;
+	rows->last_task = task.text ? 0 : number;
+	return number;
 }
 
-/* Without symbols, nearly every stack has an address of its own. */
-static void prefetch_ahead(const struct rows *rows, size_t index)
+static struct frame_memo *memo_of_frame(struct rows *rows, u32 number)
+{
+	struct frame_memo *memo = &rows->of_frame[number];
+
+	if (!memo->place) {
+		const struct profile_frame *frame = catalog__frame(&rows->profile->catalog, number);
+
+		memo->place = place_of(rows, frame, frame);
+	}
+	return memo;
+}
+
+static struct frame_memo *memo_of_sample(struct rows *rows, const struct profile_stack *stack)
 {
 	const struct profile *profile = rows->profile;
 
-	if (profile__stack_count(profile) - index <= 3 * PREFETCH_DISTANCE)
+	if (profile->options->kept & KEEP_PLACE) {
+		struct location location = catalog__location(&profile->catalog, stack->place);
+
+		if (location.count == 1)
+			return memo_of_frame(rows, location.first);
+	}
+
+	struct frame_memo *memo = &rows->of_location[stack->place];
+
+	if (!memo->place)
+		memo->place = place_of(rows, sampled_frame(profile, stack->place, false),
+				       sampled_frame(profile, stack->place, true));
+	return memo;
+}
+
+/* Without symbols, nearly every stack has addresses of its own. Each step needs the one before. */
+static ALWAYS_INLINE void prefetch_ahead(const struct rows *rows, size_t index)
+{
+	const struct profile *profile = rows->profile;
+	const struct location *locations = profile->catalog.locations;
+
+	if (profile__stack_count(profile) - index <= 4 * PREFETCH_DISTANCE)
 		return;
-	__builtin_prefetch(&profile__stack(profile, index + 3 * PREFETCH_DISTANCE)->place);
+	__builtin_prefetch(profile__stack(profile, index + 4 * PREFETCH_DISTANCE)->locations);
 
-	const struct profile_stack *far = profile__stack(profile, index + 2 * PREFETCH_DISTANCE);
+	const struct profile_stack *far = profile__stack(profile, index + 3 * PREFETCH_DISTANCE);
+	const struct profile_stack *middle = profile__stack(profile, index + 2 * PREFETCH_DISTANCE);
 	const struct profile_stack *near = profile__stack(profile, index + PREFETCH_DISTANCE);
-	const struct frame_memo *memo = &rows->of_location[near->place];
 
-	__builtin_prefetch(&rows->of_location[far->place]);
-	if (memo->task)
-		__builtin_prefetch(&rows->all[memo->row].last_visit);
+	if (near->text_length)
+		bytes_map__prefetch(&profile->catalog.strings, profile_stack__text(near),
+				    near->text_length);
+	for (size_t i = 0; i < MIN(far->depth, PREFETCHED_FRAMES); i++)
+		__builtin_prefetch(&locations[far->locations[i]]);
+	for (size_t i = 0; i < MIN(middle->depth, PREFETCHED_FRAMES); i++)
+		__builtin_prefetch(&rows->of_frame[locations[middle->locations[i]].first]);
+	for (size_t i = 0; i < MIN(near->depth, PREFETCHED_FRAMES); i++) {
+		u32 frame = locations[near->locations[i]].first;
+		const struct frame_memo *memo = &rows->of_frame[frame];
+
+		if (memo->task) {
+			__builtin_prefetch(&rows->all[memo->row].own);
+			__builtin_prefetch(&rows->all[memo->row].last_visit);
+		} else {
+			__builtin_prefetch(catalog__frame(&profile->catalog, frame));
+		}
+	}
 }
 
 const struct profile_stack *rows__visit(struct rows *rows, size_t index)
@@ -157,27 +232,14 @@ const struct profile_stack *rows__visit(struct rows *rows, size_t index)
 	if (stack->flags & STACK_HIDDEN)
 		return NULL;
 
-	struct frame_memo *own = &rows->of_location[stack->place];
 	u32 task = task_of(rows, stack);
 
-	if (!own->place)
-		own->place = place_of(rows, sampled_frame(profile, stack->place, false),
-				      sampled_frame(profile, stack->place, true));
 	rows->visits++;
 	array_clear(rows->hits);
-	hit(rows, own, task, 0);
+	hit(rows, memo_of_sample(rows, stack), task, 0);
 	list_frames(rows, stack);
-	for (size_t i = 0; rows->keys.children && i < arrlenu(rows->frames); i++) {
-		struct frame_memo *memo = &rows->of_frame[rows->frames[i]];
-
-		if (!memo->place) {
-			const struct profile_frame *frame =
-				catalog__frame(&profile->catalog, rows->frames[i]);
-
-			memo->place = place_of(rows, frame, frame);
-		}
-		hit(rows, memo, task, i);
-	}
+	for (size_t i = 0; rows->keys.children && i < arrlenu(rows->frames); i++)
+		hit(rows, memo_of_frame(rows, rows->frames[i]), task, i);
 	return stack;
 }
 

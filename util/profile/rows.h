@@ -44,8 +44,10 @@ struct rows {
 	struct profile *profile;
 	struct row_keys keys;
 	struct bytes_map tasks, places;
-	struct u64_map by_key; /* a task's number and a place's, to a row's plus one */
+	struct u64_map by_key; /* see find_row() */
 	struct frame_memo *of_frame, *of_location;
+	struct stack_owner last_owner;
+	u32 last_task; /* its number, or 0 */
 	u32 visits;
 	/* Of the stack that was visited last. Both are arrays. */
 	u32 *frames;
