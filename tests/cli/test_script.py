@@ -322,3 +322,31 @@ def test_output_is_the_same_at_any_thread_count(perfdig):
     results.append(perfdig(*arguments, stdin=recording.file()))
     assert results[0].out.count("cpu-clock") == 39_999
     assert all(result.data == results[0].data for result in results)
+
+
+def overtaken_sample() -> Recording:
+    """One CPU's counter, read by a sample that waits for its chain and then by another task's."""
+    event = Event(fields="ip tid time id read callchain", read_format=4)
+    event.flags += " defer_callchain"
+    recording = Recording(event)
+    recording.sample(time=SECOND, read=[100, 100], callchain=[perfdata.CONTEXT_USER_DEFERRED, 7])
+    recording.sample(pid=20, time=3 * SECOND + 5000, read=[130, 100], callchain=[CONTEXT_USER, 1])
+    recording.side(perfdata.CALLCHAIN_DEFERRED, recording.words([7, 1, 2]), time=4 * SECOND)
+    return recording
+
+
+def test_an_overtaken_sample_keeps_its_share_of_a_counter(script):
+    assert script("-F", "tid,period", on=overtaken_sample()).lines == ["20 30", "10 100"]
+
+
+@pytest.mark.parametrize("option", ["--reltime", "--deltatime"])
+def test_an_earlier_line_has_a_negative_time(script, option):
+    shown = script("-F", "time", option, on=overtaken_sample())
+    assert shown.out == "    0.000000: \n   -2.000005: \n"
+
+
+def test_a_new_thread_with_an_old_id_counts_from_zero(script):
+    recording = Recording(Event(fields="ip tid time id read", read_format=4, flags="inherit"))
+    for time, value in enumerate([500, 900, 30, 70], 1):
+        recording.sample(time=time, read=[value, 100])
+    assert script("-F", "period", on=recording).lines == ["500", "400", "30", "40"]

@@ -6,6 +6,7 @@
 
 #define COMM_WIDTH 16
 #define TASK_ID_WIDTH 7
+#define SECONDS_WIDTH 5
 #define VALUE_WIDTH 16
 
 static void pad_left(struct text *out, size_t start, size_t width)
@@ -119,6 +120,13 @@ static void put_time_of_day(const struct line *line)
 	text__char(line->out, ' ');
 }
 
+static COLD char *put_negative_seconds(char *at, u64 seconds)
+{
+	at = put_padding(at, decimal_length(seconds) + 1, SECONDS_WIDTH);
+	*at++ = '-';
+	return put_decimal(at, seconds, 0);
+}
+
 static ALWAYS_INLINE void put_start(const struct line *line, u32 record_type)
 {
 	const struct line_note *note = line->item->note;
@@ -135,8 +143,12 @@ static ALWAYS_INLINE void put_start(const struct line *line, u32 record_type)
 		put_time_of_day(line);
 	if (fields & SHOW_TIME) {
 		u64 time = note ? note->time : sample->time;
-		char *at = put_decimal(text__reserve(out, 2 * NUMBER_ROOM), time / NSEC_PER_SEC, 5);
+		char *at = text__reserve(out, 2 * NUMBER_ROOM);
 
+		if (unlikely(note && note->time_is_negative))
+			at = put_negative_seconds(at, time / NSEC_PER_SEC);
+		else
+			at = put_decimal(at, time / NSEC_PER_SEC, SECONDS_WIDTH);
 		text__advance_to(out, mempcpy(put_fraction(at, time % NSEC_PER_SEC,
 							   line->format->nanoseconds),
 					      ": ", 2));

@@ -18,6 +18,7 @@ struct line_format {
 /* What a line needs from the lines before it, or from the machine. */
 struct line_note {
 	u64 time;
+	bool time_is_negative;
 	const char *cgroup;
 	size_t data_src_width;
 };

@@ -147,15 +147,21 @@ static bool wants_record(void *context, const struct record *record)
 	return filter__takes_cpu(&script->replay->filter, trailer.cpu);
 }
 
-static u64 shown_time(const struct script_options *options, struct history *history, u64 time)
+/* A line can be earlier than those before it, as when its sample waited for a deferred chain. */
+static void make_time_relative(const struct script_options *options, struct history *history,
+			       struct line_note *note)
 {
-	u64 previous = history->previous_time ?: time;
+	u64 time = note->time, previous = history->previous_time ?: time;
 
 	history->first_time = history->first_time ?: time;
 	history->previous_time = time;
-	if (options->relative_time)
-		return time - history->first_time;
-	return options->delta_time ? time - previous : time;
+
+	u64 origin = options->relative_time ? history->first_time
+		     : options->delta_time  ? previous
+					    : 0;
+
+	note->time_is_negative = time < origin;
+	note->time = time < origin ? origin - time : time - origin;
 }
 
 /* perf pads the field to the widest that it has printed so far. */
@@ -195,7 +201,7 @@ static const void *annotate(void *context, const struct record *record,
 					      : 0;
 	}
 	if (fields & SHOW_TIME)
-		note.time = shown_time(script->options, &state->history, note.time);
+		make_time_relative(script->options, &state->history, &note);
 	return arena__copy(arena, &note, sizeof(note));
 }
 

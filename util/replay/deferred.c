@@ -10,19 +10,26 @@ static struct held_sample *copy_sample(const struct record *record, struct bytes
 	return held;
 }
 
-bool deferred__hold(struct deferred *deferred, const struct record *record)
+static void free_sample(struct held_sample *held)
+{
+	if (held)
+		arrfree(held->count_changes);
+	free(held);
+}
+
+struct held_sample *deferred__hold(struct deferred *deferred, const struct record *record)
 {
 	struct sample sample;
 
 	if (!sample__parse(&sample, &record->evsel->layout, record__bytes(record)) ||
 	    sample.callchain.count < 2 ||
 	    words__at(&sample.callchain, sample.callchain.count - 2) != CONTEXT_USER_DEFERRED)
-		return false;
+		return NULL;
 
 	struct held_sample *held = copy_sample(record, record__bytes(record), deferred->arrivals++);
 
 	held->next = u64_map__put(&deferred->by_tid, (u32)sample.tid, held);
-	return true;
+	return held;
 }
 
 /* Replaces the cookie with the user frames, or with nothing if they are not this sample's. */
@@ -45,10 +52,15 @@ static void release(struct deferred *deferred, struct held_sample *held,
 				     sizeof(u64));
 	*entries =
 		(struct words){ (const u8 *)chain.data, chain.length / sizeof(u64), entries->swap };
-	if (sample__synthesize(&sample, layout, &merged))
-		arrput(deferred->released,
-		       copy_sample(&held->record, text__bytes(&merged), held->arrival));
-	free(held);
+	if (sample__synthesize(&sample, layout, &merged)) {
+		struct held_sample *whole =
+			copy_sample(&held->record, text__bytes(&merged), held->arrival);
+
+		whole->count_changes = held->count_changes;
+		held->count_changes = NULL;
+		arrput(deferred->released, whole);
+	}
+	free_sample(held);
 }
 
 static void release_thread(struct deferred *deferred, struct held_sample *latest,
@@ -85,21 +97,17 @@ void deferred__release_all(struct deferred *deferred)
 	array_sort(deferred->released, compare_latest_first);
 }
 
-bool deferred__next(struct deferred *deferred, struct record *sample)
+const struct held_sample *deferred__next(struct deferred *deferred)
 {
-	free(deferred->delivered);
+	free_sample(deferred->delivered);
 	deferred->delivered = arrlenu(deferred->released) ? arrpop(deferred->released) : NULL;
-	if (deferred->delivered)
-		*sample = deferred->delivered->record;
 	return deferred->delivered;
 }
 
 void deferred__free(struct deferred *deferred)
 {
-	struct record ignored;
-
 	deferred__release_all(deferred);
-	while (deferred__next(deferred, &ignored))
+	while (deferred__next(deferred))
 		continue;
 	arrfree(deferred->released);
 }

@@ -7,8 +7,9 @@
 #include "util/format/record.h"
 
 struct held_sample {
-	struct held_sample *next; /* in its thread's list, or in the list of released ones */
+	struct held_sample *next; /* the one before it in its thread */
 	u64 arrival;
+	u64 *count_changes; /* array that the caller may fill, and that goes with the sample */
 	struct record record;
 	u8 bytes[];
 };
@@ -20,12 +21,12 @@ struct deferred {
 	u64 arrivals;
 };
 
-/* Keeps a copy of the sample if it waits for its chain. */
-bool deferred__hold(struct deferred *deferred, const struct record *sample);
+/* Keeps and returns a copy of the sample if it waits for its chain. */
+struct held_sample *deferred__hold(struct deferred *deferred, const struct record *sample);
 /* Releases the samples of the thread that a CALLCHAIN_DEFERRED record is about. */
 void deferred__complete(struct deferred *deferred, const struct record *chain);
 /* Releases the samples whose chain never came. */
 void deferred__release_all(struct deferred *deferred);
-/* Takes the next released sample, valid until the next call. */
-bool deferred__next(struct deferred *deferred, struct record *sample);
+/* Takes the next released sample, valid until the next call, or returns NULL. */
+const struct held_sample *deferred__next(struct deferred *deferred);
 void deferred__free(struct deferred *deferred);

@@ -100,21 +100,27 @@ static ALWAYS_INLINE void offer_sample(struct sequencer *sequencer, const struct
 static u64 take_count_change(struct sequencer *sequencer, const struct evsel *evsel, s32 tid,
 			     const struct counter_value *counter)
 {
+	if (!evlist__by_id(&sequencer->replay->session->evlist, counter->id))
+		return 0;
+
 	/* An inherited counter is read for each thread on its own. */
 	u64 key[] = { counter->id, evsel->attr.flags & ATTR_INHERIT ? (u32)tid : 0 };
 	struct bytes_map_entry *entry =
 		bytes_map__intern(&sequencer->last_counts, key, sizeof(key));
 	u64 *last = entry->value =
 		entry->value ?: arena__zalloc(&sequencer->last_counts.arena, sizeof(u64));
-	u64 change = counter->value - *last;
+	u64 change = counter__change(*last, counter->value);
 
 	*last = counter->value;
 	return change;
 }
 
-/* A sample that reads counters stands for one sample of each that has moved, by that much. */
+/*
+ * A sample that reads counters stands for one sample of each that has moved, by that much.
+ * `changes` has those amounts if they were taken earlier.
+ */
 static COLD void offer_unusual_sample(struct sequencer *sequencer, const struct record *record,
-				      bool is_held)
+				      bool is_held, const u64 *changes)
 {
 	const struct evsel *evsel = record->evsel;
 	u64 read_format = evsel->attr.read_format;
@@ -130,7 +136,7 @@ static COLD void offer_unusual_sample(struct sequencer *sequencer, const struct 
 	struct thread_view *thread =
 		machine__view(sequencer->machine, sample.pid, sample.tid, record->time);
 
-	if (!evsel__has(evsel, SAMPLE_READ) || !(read_format & READ_ID)) {
+	if (!evsel__reads_counters(evsel)) {
 		offer_sample(sequencer, record, is_held, thread, evsel, 0);
 		return;
 	}
@@ -138,9 +144,10 @@ static COLD void offer_unusual_sample(struct sequencer *sequencer, const struct 
 		struct counter_value counter = sample__counter(&sample, read_format, i);
 		const struct evsel *member =
 			evlist__by_id(&sequencer->replay->session->evlist, counter.id);
-		u64 change = member ? take_count_change(sequencer, evsel, sample.tid, &counter) : 0;
+		u64 change = changes ? changes[i]
+				     : take_count_change(sequencer, evsel, sample.tid, &counter);
 
-		if (change)
+		if (change && member)
 			offer_sample(sequencer, record, is_held, thread, member, change);
 	}
 }
@@ -152,7 +159,7 @@ static ALWAYS_INLINE void take_sample(struct sequencer *sequencer, const struct 
 	u16 tid_at = evsel->layout.tid_at;
 
 	if (unlikely(evsel__has(evsel, SAMPLE_READ) || evsel->is_off_cpu || !tid_at)) {
-		offer_unusual_sample(sequencer, record, is_held);
+		offer_unusual_sample(sequencer, record, is_held, NULL);
 		return;
 	}
 
@@ -163,12 +170,35 @@ static ALWAYS_INLINE void take_sample(struct sequencer *sequencer, const struct 
 		     machine__view(sequencer->machine, pid, tid, record->time), evsel, 0);
 }
 
+/* Other threads' samples of the same counters may overtake it, so its changes are taken now. */
+static bool hold_for_chain(struct sequencer *sequencer, const struct record *record)
+{
+	struct held_sample *held = deferred__hold(&sequencer->deferred, record);
+	const struct evsel *evsel = record->evsel;
+	struct sample sample;
+
+	if (!held || !evsel__reads_counters(evsel) ||
+	    !sample__parse(&sample, &evsel->layout, record__bytes(record)))
+		return held;
+	for (size_t i = 0; i < sample__counter_count(&sample, evsel->attr.read_format); i++) {
+		struct counter_value counter = sample__counter(&sample, evsel->attr.read_format, i);
+
+		arrput(held->count_changes,
+		       take_count_change(sequencer, evsel, sample.tid, &counter));
+	}
+	return true;
+}
+
 static void take_released_samples(struct sequencer *sequencer)
 {
-	struct record sample;
+	const struct held_sample *held;
 
-	while (deferred__next(&sequencer->deferred, &sample))
-		take_sample(sequencer, &sample, false);
+	while ((held = deferred__next(&sequencer->deferred))) {
+		if (held->count_changes)
+			offer_unusual_sample(sequencer, &held->record, false, held->count_changes);
+		else
+			take_sample(sequencer, &held->record, false);
+	}
 }
 
 /* The thread that a side record is about, which need not be the one that was running. */
@@ -264,7 +294,7 @@ static bool sequence(struct sequencer *sequencer)
 			if (!take_side_record(sequencer, &record, is_held))
 				return false;
 		} else if (likely(!(record.evsel->attr.flags & ATTR_DEFER_CALLCHAIN)) ||
-			   !deferred__hold(&sequencer->deferred, &record)) {
+			   !hold_for_chain(sequencer, &record)) {
 			take_sample(sequencer, &record, is_held);
 		}
 		if (unlikely(batcher__is_full(batcher, &record)) && !batcher__submit(batcher))

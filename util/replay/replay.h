@@ -22,6 +22,18 @@ struct replay_options {
 
 void replay_options__release(struct replay_options *options);
 
+/* Whether the event's samples stand for the changes of the counters that they read. */
+static inline bool evsel__reads_counters(const struct evsel *evsel)
+{
+	return evsel__has(evsel, SAMPLE_READ) && evsel->attr.read_format & READ_ID;
+}
+
+/* A counter that fell has started again, as when a new thread gets the id of an old one. */
+static inline u64 counter__change(u64 last, u64 value)
+{
+	return value < last ? value : value - last;
+}
+
 /* A stage between the session and the replay. Its records need last only until its next call. */
 struct record_source {
 	bool (*next)(void *context, struct record *record);
