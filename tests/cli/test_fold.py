@@ -8,7 +8,7 @@ from functools import partial
 import perfdata
 import pytest
 from perfdata import HARDWARE, SOFTWARE, Event
-from profiles import STACK_FIELDS, Stacks, folded, inlining_recording, run_view
+from profiles import STACK_FIELDS, Pprof, Stacks, folded, inlining_recording, run_view
 from tracing import Tracepoint, add_formats
 
 MS = 10**6
@@ -126,6 +126,39 @@ def test_switch_stacks_are_weighed_by_time(perfdig, fold):
     report = partial(run_view, perfdig, "report", "-q", "-g", "none", "-F", "period,sym")
     assert report("--off-cpu").lines[0] == "400000000 [.] slumber"
     assert "weighed by count" in report().err
+
+
+def test_a_switch_that_leads_a_group_is_weighed_by_time_too(perfdig):
+    fields = STACK_FIELDS + " read raw"
+    switch = SWITCH.event(fields, flags="sample_id_all context_switch")
+    stacks = Stacks(switch, Event("faults", fields, SOFTWARE, 2, period=0))
+    add_formats(stacks, SWITCH)
+    for event in stacks.events:
+        event.read_format = 12
+    for count, (name, pid) in enumerate([("slumber", 10), ("nap", 20)], 1):
+        stacks.process("app", pid)
+        read = [2, count, switch.ids[0], 7 * count * count, stacks.events[1].ids[0]]
+        stacks.add_stack(
+            name, 1, pid=pid, time=count * MS, read=read, raw=SWITCH.payload(stacks, pid, 0)
+        )
+    stacks.side(perfdata.SWITCH, b"", pid=20, time=3 * MS)
+    stacks.side(perfdata.SWITCH, b"", pid=10, time=9 * MS)
+    samples = Pprof(run_view(perfdig, "pprof", on=stacks).data).samples
+    assert {name: values for name, values, _ in samples} == {
+        "slumber": [8 * MS, 7],
+        "nap": [MS, 21],
+    }
+
+
+@pytest.mark.parametrize("period", [1, 10])
+def test_skipped_switches_get_a_warning(fold, period):
+    stacks = Stacks(
+        Event("cs", STACK_FIELDS, SOFTWARE, 3, 4000, "sample_id_all freq context_switch")
+    )
+    stacks.add_stack("nap", period).side(perfdata.SWITCH, b"", time=stacks.time + MS)
+    result = fold("--off-cpu", on=stacks)
+    assert result.out == f"app;nap {MS}\n"
+    assert ("record with -c 1" in result.err) == (period > 1)
 
 
 def test_switch_stacks_that_cannot_be_timed_are_not_counted_instead(fold):

@@ -66,6 +66,7 @@ bool scales__init(struct scales *scales, struct profile *profile, struct replay 
 	scales->off_cpu = off_cpu__new(replay->session, error);
 	if (!scales->off_cpu)
 		return options->off_cpu ? false : suggest_counting(error);
+	off_cpu__keep_counters(scales->off_cpu);
 	replay->source = (struct record_source){ off_cpu__next, scales->off_cpu };
 	return true;
 }

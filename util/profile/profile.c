@@ -85,9 +85,11 @@ static inline bool weigh(struct collector *collector, const struct weighing *wei
 {
 	switch (weighing->source) {
 	case WEIGH_PERIOD:
-	case WEIGH_WAIT:
 		*weight = sample->period;
-		return *weight || weighing->source == WEIGH_PERIOD;
+		return true;
+	case WEIGH_WAIT: /* an item's own period is a counter's change, and no time */
+		*weight = sample->period;
+		return *weight && !item->period;
 	case WEIGH_ONE:
 		*weight = 1;
 		return true;

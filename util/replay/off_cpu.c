@@ -1,5 +1,6 @@
 #include "util/replay/off_cpu.h"
 
+#include "util/replay/replay.h"
 #include "util/trace/trace.h"
 
 /* In sched_switch's prev_state, since before Linux 3. */
@@ -28,7 +29,7 @@ struct off_cpu {
 	struct text scratch;
 	u64 round, waiting_since_earlier_round;
 	u64 arrivals, last_time, measured, missed;
-	bool has_ended;
+	bool keeps_counters, skips_switches, has_ended;
 };
 
 void evsel__copy_with_period(struct evsel *copy, const struct evsel *evsel)
@@ -72,7 +73,11 @@ static bool prepare(struct off_cpu *off_cpu, struct error *error)
 		off_cpu->prev_state = trace_event__field(evsel->trace_event, "prev_state");
 		off_cpu->next_pid = trace_event__field(evsel->trace_event, "next_pid");
 	}
-	evsel__copy_with_period(&off_cpu->event, evsel);
+
+	struct evsel without_counters = *evsel;
+
+	without_counters.attr.sample_type &= ~SAMPLE_READ;
+	evsel__copy_with_period(&off_cpu->event, &without_counters);
 	return off_cpu->has_switch_records || (off_cpu->prev_pid && off_cpu->next_pid) ||
 	       error__set(
 		       error,
@@ -94,6 +99,11 @@ struct off_cpu *off_cpu__new(struct session *session, struct error *error)
 const struct evsel *off_cpu__event(const struct off_cpu *off_cpu)
 {
 	return &off_cpu->event;
+}
+
+void off_cpu__keep_counters(struct off_cpu *off_cpu)
+{
+	off_cpu->keeps_counters = evsel__reads_counters(off_cpu->recorded);
 }
 
 static struct held_record *hold(struct off_cpu *off_cpu, const struct record *record,
@@ -164,6 +174,7 @@ static void take_switch_out(struct off_cpu *off_cpu, const struct record *record
 		arrput(off_cpu->ready, held);
 		return;
 	}
+	off_cpu->skips_switches |= sample.period > 1;
 	end_wait(off_cpu, tid, 0);
 	if (!off_cpu->has_switch_records)
 		end_wait(off_cpu, field_or(off_cpu->next_pid, &sample, 0), sample.time);
@@ -194,7 +205,7 @@ static bool take(struct off_cpu *off_cpu, const struct record *record)
 	case RECORD_SAMPLE:
 		if (record->evsel == off_cpu->recorded)
 			take_switch_out(off_cpu, record);
-		return record->evsel != off_cpu->recorded;
+		return record->evsel != off_cpu->recorded || off_cpu->keeps_counters;
 	case RECORD_SWITCH:
 	case RECORD_SWITCH_CPU_WIDE:
 		sample__parse_trailer(&trailer, &record->evsel->layout, record__bytes(record));
@@ -234,6 +245,14 @@ static void end_recording(struct off_cpu *off_cpu)
 		release(off_cpu, entry->value, sees_returns ? off_cpu->last_time : 0);
 	u64_map__release(&off_cpu->waiting);
 	array_sort(off_cpu->ready, compare_arrivals);
+	if (off_cpu->skips_switches)
+		notices__add(
+			&session->notices,
+			"%s: '%s' has samples of only some switches, so the time off the CPU is too low; record with -c 1",
+			session->name, off_cpu->recorded->name);
+	if (evsel__reads_counters(off_cpu->recorded) && !off_cpu->keeps_counters)
+		notices__add(&session->notices, "%s: --off-cpu drops the counters that '%s' reads",
+			     session->name, off_cpu->recorded->name);
 	if (!off_cpu->missed || error__is_set(&session->failure))
 		return;
 	if (!off_cpu->measured)

@@ -16,9 +16,13 @@ void off_cpu__free(struct off_cpu *off_cpu);
 
 /*
  * The evsel of the weighed samples: a copy of the session's, with the same index, that has a period
- * field. It lasts until off_cpu__free().
+ * field and reads no counters, whose changes would take the period's place. It lasts until
+ * off_cpu__free().
  */
 const struct evsel *off_cpu__event(const struct off_cpu *off_cpu);
+
+/* Lets a switch that reads counters also pass as it is, for the other events of its group. */
+void off_cpu__keep_counters(struct off_cpu *off_cpu);
 
 /*
  * Like session__next(), but a record lasts only until the next call. At the end it adds its doubts
