@@ -51,13 +51,21 @@ static const struct column known_columns[] = {
 	MEAN("p_stage_cyc", "Weight3", 2),
 };
 
-/* As in perf, any beginning of a name will do, and the first column that has it is meant. */
+/*
+ * As in perf, any beginning of a name will do, and the first column that has it is meant. Among
+ * sort keys the sums come last, so that `s` is the symbol.
+ */
 static const struct column *find_column(const char *name, bool as_sort_key, struct error *error)
 {
 	struct spelling spelling = { .typed = name };
+	size_t first = 0;
 
-	for (const struct column *column = known_columns;
-	     column < known_columns + ARRAY_SIZE(known_columns); column++) {
+	while (as_sort_key && known_columns[first].kind < COLUMN_COMM)
+		first++;
+	for (size_t i = 0; i < ARRAY_SIZE(known_columns); i++) {
+		const struct column *column =
+			&known_columns[(first + i) % ARRAY_SIZE(known_columns)];
+
 		if (!strncasecmp(column->name, name, strlen(name)) &&
 		    (as_sort_key || !column->is_sort_key_only))
 			return column;

@@ -44,7 +44,8 @@ static u32 place_of(struct rows *rows, const struct profile_frame *function,
 	if (keys->dso || keys->symbol)
 		place.binary_name = catalog__binary(catalog, function->binary)->name;
 	if (keys->symbol) {
-		place.start = function->start;
+		/* An inlined function has one row for all its hosts. */
+		place.start = function->is_inlined ? 0 : function->start;
 		place.name = function->name;
 		place.kind = function->kind;
 		place.is_inlined = function->is_inlined;
