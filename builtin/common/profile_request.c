@@ -67,7 +67,7 @@ static bool write_view(const struct profile_request *request, const struct profi
 
 	profile__note_emptiness(profile, &notices);
 	messages__warn(&notices);
-	return profile__check_totals(profile, error) &&
+	return profile__check_totals(profile, "try --weight samples", error) &&
 	       request->write(request, profile, &destination, error);
 }
 
@@ -155,8 +155,8 @@ bool profile_request__choose_event(const struct profile_request *request,
 				   const struct profile *profile, s64 *event, struct error *error)
 {
 	struct notices notices = { 0 };
-	bool ok = profile__choose_event(profile, request->replay.filter.events.is_given, event,
-					&notices, error);
+	bool ok = profile__choose_event(profile, &request->replay.filter.events, event, &notices,
+					error);
 
 	messages__warn(&notices);
 	return ok;

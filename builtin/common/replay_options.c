@@ -5,6 +5,11 @@ bool option__add_names(void *selection, const char *list, struct error *error)
 	return selection__add_names(selection, list, error);
 }
 
+bool option__add_events(void *selection, const char *list, struct error *error)
+{
+	return selection__add_events(selection, list, error);
+}
+
 bool option__add_numbers(void *selection, const char *list, struct error *error)
 {
 	return selection__add_numbers(selection, list, error);

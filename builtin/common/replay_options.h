@@ -6,23 +6,24 @@
 #include "util/replay/replay.h"
 
 bool option__add_names(void *selection, const char *list, struct error *error);
+bool option__add_events(void *selection, const char *list, struct error *error);
 bool option__add_numbers(void *selection, const char *list, struct error *error);
 bool option__set_time(void *time, const char *ranges, struct error *error);
 
 /* `filter` is a struct filter_options. */
-#define TASK_FILTER_OPTIONS(filter)                                                       \
-	OPT_HEADING("Filters (a LIST has commas, or is file://PATH)"),                    \
-		OPT_CALLBACK('c', "comms", &(filter)->comms, "LIST", option__add_names,   \
-			     "only threads with these names"),                            \
-		OPT_CALLBACK(0, "pid", &(filter)->pids, "LIST", option__add_numbers,      \
-			     "only these processes"),                                     \
-		OPT_CALLBACK(0, "tid", &(filter)->tids, "LIST", option__add_numbers,      \
-			     "only these threads"),                                       \
-		OPT_CALLBACK('C', "cpu", &(filter)->cpus, "LIST", option__add_numbers,    \
-			     "only these CPUs, such as 0-3,8"),                           \
-		OPT_CALLBACK('e', "events", &(filter)->events, "LIST", option__add_names, \
-			     "only these events"),                                        \
-		OPT_CALLBACK(0, "time", &(filter)->time, "RANGES", option__set_time,      \
+#define TASK_FILTER_OPTIONS(filter)                                                        \
+	OPT_HEADING("Filters (a LIST has commas, or is file://PATH)"),                     \
+		OPT_CALLBACK('c', "comms", &(filter)->comms, "LIST", option__add_names,    \
+			     "only threads with these names"),                             \
+		OPT_CALLBACK(0, "pid", &(filter)->pids, "LIST", option__add_numbers,       \
+			     "only these processes"),                                      \
+		OPT_CALLBACK(0, "tid", &(filter)->tids, "LIST", option__add_numbers,       \
+			     "only these threads"),                                        \
+		OPT_CALLBACK('C', "cpu", &(filter)->cpus, "LIST", option__add_numbers,     \
+			     "only these CPUs, such as 0-3,8"),                            \
+		OPT_CALLBACK('e', "events", &(filter)->events, "LIST", option__add_events, \
+			     "only these events"),                                         \
+		OPT_CALLBACK(0, "time", &(filter)->time, "RANGES", option__set_time,       \
 			     "only these times: 12.5,13 or 10%/2 or 0%-10%")
 
 #define FILTER_OPTIONS(filter)                                                              \

@@ -99,6 +99,24 @@ def test_the_halves_of_a_hybrid_cpu_add_up(fold):
     stacks.features[30] = stacks.pack("I", 2) + described
     stacks.add_stack("a", 5).add_stack("a", 6, stacks.events[1])
     assert fold(on=stacks).out == "app;a 11\n"
+    assert fold("-e", "cycles").out == "app;a 11\n"
+    assert fold("-e", "cpu_core/cycles/").out == "app;a 6\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "typed"),
+    [
+        ("cycles:u", "cycles", "cycles"),
+        ("cycles:uP", "cycles:P", "cycles"),
+        ("cycles:P", "cycles:uP", "cycles:u"),
+        ("cycles", "cpu/event=0x3c,umask=1/u", "cpu/event=0x3c,umask=1/u"),
+        ("cycles", "cpu/event=0x3c,umask=1/u", "cpu/event=0x3c,umask=1/"),
+    ],
+)
+def test_every_event_can_be_chosen(fold, first, second, typed):
+    stacks = two_events(first, second)
+    stacks.add_stack("a", 5).add_stack("b", 6, stacks.events[1])
+    assert fold("-e", typed, on=stacks).out == "app;b 6\n"
 
 
 def test_without_stacks_there_is_one_frame_and_a_hint(fold):

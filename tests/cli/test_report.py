@@ -1,11 +1,13 @@
 """report's table and call graphs."""
 
+import re
 from functools import partial
 
 import perfdata
 import pytest
 from perfdata import SOFTWARE, Event
-from profiles import STACK_FIELDS, Stacks, inlining_recording, run_view
+from profiles import STACK_FIELDS, USER_TEXT, Stacks, inlining_recording, run_view
+from programs import run
 from tracing import WAKEUP, add_formats
 
 
@@ -79,6 +81,7 @@ def test_graph_forms(report, graph, lines):
     ("arguments", "expected"),
     [
         ("-s pid", "90.00% 10:app, 10.00% 20:tool"),
+        ("-s p", "90.00% 10:app, 10.00% 20:tool"),
         ("-s tgid,cpu", "60.00% 10:app 000, 30.00% 10:app 001, 10.00% 20:tool 000"),
         ("-F sample,period,comm", "3 900 app, 1 100 tool"),
         ("-F dso,overhead", "[kernel.kallsyms] 10.00%, app 90.00%"),
@@ -116,6 +119,37 @@ def test_inlined_functions_and_lines(perfdig):
     assert perfdig("report", "-q", "-F", "comm", "-g", "folded,address").lines[1] == (
         "100.00% inner app.c:2 (inlined);outer app.c:3;main app.c:4"
     )
+
+
+TWO_HOSTS = """
+static inline __attribute__((always_inline)) void inner(void) { asm volatile("here%=: nop" :); }
+void one(void) { inner(); }
+void two(void) { inner(); }
+"""
+
+
+def test_a_function_inlined_twice_has_one_row(perfdig):
+    (perfdig.folder / "app.c").write_text(TWO_HOSTS)
+    flags = ("-O1", "-g", "-shared", "-fPIC", "-Wl,--build-id=0x0102")
+    run(perfdig.folder, "gcc", *flags, "app.c", "-o", "app")
+    recording = perfdata.Recording(Event(fields=STACK_FIELDS))
+    recording.mmap(perfdig.folder / "app", USER_TEXT, 1 << 24, build_id=bytes([1, 2]))
+    for digits in re.findall(r"(\w+) t here", run(perfdig.folder, "nm", "app")):
+        address = USER_TEXT + int(digits, 16)
+        recording.sample(ip=address, callchain=[perfdata.CONTEXT_USER, address])
+    assert perfdig("report", "-q", "-g", "none", "-s", "sym", on=recording).lines == [
+        "100.00% 0.00% [.] inner (inlined)", "50.00% 50.00% [.] one", "50.00% 50.00% [.] two",
+    ]  # fmt: skip
+
+
+def test_a_filter_that_hides_every_row_gets_a_warning(report):
+    assert "none that pass the filters" in report("-c", "nobody", on=program()).err
+    assert "none that pass the filters" not in report("-c", "tool").err
+
+
+def test_totals_that_overflow_are_refused(report):
+    stacks = Stacks().add_stack("a", 2**63).add_stack("b", 2**63)
+    assert "more than 63 bits" in report(on=stacks, status=1).err
 
 
 @pytest.mark.parametrize(

@@ -113,6 +113,7 @@ def test_what_cannot_be_done_is_refused(script, arguments, status, message):
     ("arguments", "cpus"),
     [
         (["-c", "two,nobody"], "24"),
+        (["-c", "nobody, two"], "24"),
         (["--pid", "10"], "13"),
         (["--tid", "21", "--tid", "99"], "24"),
         (["-C", "1,3-4"], "134"),

@@ -1,5 +1,7 @@
 #include "util/profile/events.h"
 
+#include "util/replay/event_aliases.h"
+
 #define MAX_NAMES_LISTED 8
 
 static bool is(const char *a, const char *b)
@@ -125,43 +127,6 @@ static enum weight_unit unit_of(const struct evsel *evsel, enum weight_source so
 	return UNIT_EVENTS;
 }
 
-/* Returns the length of "cpu_core/" or the like, where a hybrid machine's PMU leads the name. */
-static size_t hybrid_prefix(const struct env *env, const char *name, u32 *pmu)
-{
-	size_t length = strcspn(name, "/");
-
-	array_for_each(hybrid, env->hybrid_pmus) {
-		if (name[length] && starts_with(name, hybrid->name) &&
-		    strlen(hybrid->name) == length) {
-			*pmu = 1 + (hybrid - env->hybrid_pmus);
-			return length + 1;
-		}
-	}
-	return 0;
-}
-
-/* What an event counts: its name without a hybrid PMU, and without modifiers such as precision. */
-static void put_counted_name(const struct env *env, const struct evsel *evsel, u32 *pmu,
-			     struct text *out)
-{
-	size_t prefix = hybrid_prefix(env, evsel->name, pmu);
-	const char *name = evsel->name + prefix;
-	size_t length = strcspn(name, prefix ? ":/" : ":");
-	const char *modifiers = name + length;
-
-	if (evsel->attr.type == EVENT_TRACEPOINT || modifiers[strspn(modifiers, ":/ukhpPHGSDI")]) {
-		text__string(out, name);
-		return;
-	}
-	text__append(out, name, length);
-	for (; *modifiers; modifiers++) {
-		if (!strchr("ukhG", *modifiers))
-			continue;
-		text__repeat(out, ':', out->length == length);
-		text__char(out, *modifiers);
-	}
-}
-
 static u32 find_event(const struct scales *scales, const struct evsel *evsel,
 		      enum weight_source source)
 {
@@ -172,7 +137,7 @@ static u32 find_event(const struct scales *scales, const struct evsel *evsel,
 	if (source == WEIGH_WAIT)
 		text__string(&key, "off-cpu");
 	else if (profile->options->joins_events)
-		put_counted_name(&scales->replay->session->env, evsel, &pmu, &key);
+		pmu = evsel__counted_name(evsel, &scales->replay->session->env, &key);
 	else
 		text__string(&key, evsel->name);
 
@@ -274,21 +239,20 @@ bool scales__finish(const struct scales *scales, struct error *error)
 			  session->name, options->weight, text__c_string(&fields));
 }
 
-bool profile__check_totals(const struct profile *profile, struct error *error)
+bool profile__check_totals(const struct profile *profile, const char *advice, struct error *error)
 {
 	array_for_each(event, profile->events)
 		if (event->overflows)
-			return error__set(
-				error,
-				"the weights of '%s' add up to more than 63 bits; try --weight samples",
-				event->name);
+			return error__set(error,
+					  "the weights of '%s' add up to more than 63 bits; %s",
+					  event->name, advice);
 	return true;
 }
 
 void profile__note_emptiness(const struct profile *profile, struct notices *notices)
 {
-	array_for_each(event, profile->events)
-		if (event->samples)
+	for (size_t i = 0; i < profile__stack_count(profile); i++)
+		if (!(profile__stack(profile, i)->flags & (STACK_HIDDEN | STACK_BASE)))
 			return;
 	notices__add(notices, "there are no samples, or none that pass the filters");
 }
@@ -307,15 +271,28 @@ void profile_event__explain(const struct profile_event *event, struct notices *n
 			event->name);
 }
 
-bool profile__choose_event(const struct profile *profile, bool is_named, s64 *event,
+/* A lone name that several events answer to means the one that is shown under it. */
+static s64 find_event_named(const struct profile *profile, const struct selection *named)
+{
+	if (arrlenu(named->names.entries) == 1)
+		array_for_each(event, profile->events)
+			if (event->samples && selection__has_name(named, event->name))
+				return event - profile->events;
+	return -1;
+}
+
+bool profile__choose_event(const struct profile *profile, const struct selection *named, s64 *event,
 			   struct notices *notices, struct error *error)
 {
 	AUTO_TEXT struct text others = { 0 };
 	size_t other_count = 0;
 
-	*event = -1;
+	*event = find_event_named(profile, named);
+
+	bool is_exact = *event >= 0;
+
 	array_for_each(candidate, profile->events) {
-		if (!candidate->samples)
+		if (!candidate->samples || candidate - profile->events == *event)
 			continue;
 		if (*event < 0)
 			*event = candidate - profile->events;
@@ -331,15 +308,14 @@ bool profile__choose_event(const struct profile *profile, bool is_named, s64 *ev
 
 	if (other_count > MAX_NAMES_LISTED)
 		text__printf(&others, " and %zu more", other_count - MAX_NAMES_LISTED);
-	if (other_count && is_named)
+	if (other_count && named->is_given && !is_exact)
 		return error__set(error,
 				  "-e selects both '%s' and %s, which cannot be added up; name one",
 				  chosen->name, text__c_string(&others));
 	if (other_count)
-		notices__add(
-			notices,
-			"this shows '%s', the first event with samples, and leaves out %s; -e chooses another",
-			chosen->name, text__c_string(&others));
+		notices__add(notices, "this shows '%s'%s and leaves out %s; -e chooses another",
+			     chosen->name, is_exact ? "" : ", the first event with samples,",
+			     text__c_string(&others));
 	profile_event__explain(chosen, notices);
 	return true;
 }

@@ -37,14 +37,14 @@ void scales__add_event(struct scales *scales, const struct evsel *evsel);
 bool scales__finish(const struct scales *scales, struct error *error);
 void scales__release(struct scales *scales);
 
-/* Fails on totals too large for the formats. */
-bool profile__check_totals(const struct profile *profile, struct error *error);
+/* Fails on totals too large for the formats, with a message that ends in `advice`. */
+bool profile__check_totals(const struct profile *profile, const char *advice, struct error *error);
 void profile__note_emptiness(const struct profile *profile, struct notices *notices);
 /*
- * For a view of one event: the first that has samples, or -1. With `is_named`, the user has chosen
+ * For a view of one event: the first that has samples, or -1. `named` is the user's choice of
  * events, and having chosen several is an error.
  */
-bool profile__choose_event(const struct profile *profile, bool is_named, s64 *event,
+bool profile__choose_event(const struct profile *profile, const struct selection *named, s64 *event,
 			   struct notices *notices, struct error *error);
 /* Adds what a reader of the event's stacks should know. */
 void profile_event__explain(const struct profile_event *event, struct notices *notices);

@@ -328,7 +328,9 @@ static bool collect_and_write(struct report *report, struct replay *replay,
 {
 	struct notices *notices = &replay->session->notices;
 
-	if (!profile__add(&report->profile, replay, 0, error))
+	if (!profile__add(&report->profile, replay, 0, error) ||
+	    !profile__check_totals(&report->profile, "-e or --time can leave such samples out",
+				   error))
 		return false;
 	profile__note_emptiness(&report->profile, notices);
 	array_for_each(event, report->profile.events)

@@ -1,5 +1,6 @@
 #include "util/replay/filter.h"
 
+#include "util/replay/event_aliases.h"
 #include "util/unwind/resolver.h"
 
 enum verdict {
@@ -25,24 +26,10 @@ void filter_options__release(struct filter_options *options)
 		selection__release(all[i]);
 }
 
-/* An event answers to its name, to that without modifiers, and a tracepoint to its last part. */
-static bool event_is_called(const struct evsel *evsel, const char *name)
+static bool check_event_name(const struct session *session, const char *name, struct error *error)
 {
-	const char *colon = strchr(evsel->name, ':');
-	size_t length = strlen(name);
-
-	if (!strcmp(evsel->name, name))
-		return true;
-	if (evsel->attr.type == EVENT_TRACEPOINT)
-		return colon && !strcmp(colon + 1, name);
-	return !strncmp(evsel->name, name, length) &&
-	       (evsel->name[length] == ':' || evsel->name[length] == '/');
-}
-
-static bool check_event_name(const struct evlist *evlist, const char *name, struct error *error)
-{
-	array_for_each(evsel, evlist->evsels)
-		if (event_is_called(*evsel, name))
+	array_for_each(evsel, session->evlist.evsels)
+		if (evsel__answers_to(*evsel, session, name))
 			return true;
 	return error__set(error, "has no event '%s'; 'perfdig evlist' lists them", name);
 }
@@ -73,7 +60,7 @@ static bool prepare(struct filter *filter, struct error *error)
 			arrput(filter->addresses, address);
 	}
 	array_for_each(name, options->events.names.entries)
-		if (!check_event_name(&session->evlist, (*name)->key, error))
+		if (!check_event_name(session, (*name)->key, error))
 			return false;
 	return check_recorded(session, options->cpus.is_given, SAMPLE_CPU,
 			      "do not say their CPU; record with --sample-cpu or -a", error) &&
@@ -111,7 +98,7 @@ bool filter__takes_event(struct filter *filter, const struct evsel *evsel)
 	if (*verdict == VERDICT_OPEN) {
 		*verdict = VERDICT_LEAVE;
 		array_for_each(name, filter->options->events.names.entries)
-			if (event_is_called(evsel, (*name)->key))
+			if (evsel__answers_to(evsel, filter->session, (*name)->key))
 				*verdict = VERDICT_TAKE;
 	}
 	return *verdict == VERDICT_TAKE;

@@ -69,14 +69,24 @@ static size_t item_length(const char *list)
 	return depth ? strcspn(list, ",") : length;
 }
 
-static bool add_list(struct selection *selection, const char *list, add_item_fn *add,
-		     struct error *error)
+/* The commas between the slashes of "cpu/event=0x3c,umask=1/" belong to the event. */
+static size_t event_length(const char *list)
+{
+	size_t slash = strcspn(list, ",:/");
+	const char *end = list[slash] == '/' ? strchr(list + slash + 1, '/') : NULL;
+
+	return end ? end - list + strcspn(end, ",") : item_length(list);
+}
+
+static bool add_list(struct selection *selection, const char *list, size_t (*measure)(const char *),
+		     add_item_fn *add, struct error *error)
 {
 	selection->is_given = true;
-	if (!list[strspn(list, ",")])
+	if (!*list || (*list == ',' && !list[strspn(list, ", ")]))
 		return error__set(error, "the list is empty");
-	while (*(list += strspn(list, ","))) {
-		AUTO_FREE char *item = xstrndup(list, item_length(list));
+	/* Spaces after a comma are skipped, but the first name may start with one. */
+	while (*(list += *list == ',' ? strspn(list, ", ") : 0)) {
+		AUTO_FREE char *item = xstrndup(list, measure(list));
 		bool is_file = !strncmp(item, FILE_PREFIX, strlen(FILE_PREFIX));
 
 		if (is_file ? !add_lines(selection, item + strlen(FILE_PREFIX), add, error)
@@ -89,7 +99,12 @@ static bool add_list(struct selection *selection, const char *list, add_item_fn 
 
 bool selection__add_names(struct selection *selection, const char *list, struct error *error)
 {
-	return add_list(selection, list, add_name, error);
+	return add_list(selection, list, item_length, add_name, error);
+}
+
+bool selection__add_events(struct selection *selection, const char *list, struct error *error)
+{
+	return add_list(selection, list, event_length, add_name, error);
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -100,7 +115,7 @@ static int compare_starts(const void *a, const void *b)
 
 bool selection__add_numbers(struct selection *selection, const char *list, struct error *error)
 {
-	bool ok = add_list(selection, list, add_number, error);
+	bool ok = add_list(selection, list, item_length, add_number, error);
 	struct number_range *ranges = selection->numbers;
 	size_t kept = 0;
 

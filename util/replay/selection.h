@@ -14,8 +14,10 @@ struct selection {
 	struct number_range *numbers; /* array, sorted and apart */
 };
 
-/* Both add to the selection. Names may hold commas inside brackets, as C++ symbols do. */
+/* All add to the selection. Names may hold commas inside brackets, as C++ symbols do. */
 bool selection__add_names(struct selection *selection, const char *list, struct error *error);
+/* Names that may also hold commas between slashes. */
+bool selection__add_events(struct selection *selection, const char *list, struct error *error);
 /* Numbers, and ranges such as 0-3. */
 bool selection__add_numbers(struct selection *selection, const char *list, struct error *error);
 void selection__release(struct selection *selection);
