@@ -434,3 +434,17 @@ def test_inject_keeps_the_config_and_the_counts(perfdig, options):
     perfdig.save(machine())
     perfdig("inject", "-o", "copy.data", *options)
     assert views("-i", "copy.data") == views()
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"), [((2, "kthreadd"), 1), ((90, "perf"), 1), ((90, "other"), 3)]
+)
+def test_a_whole_machine_shows_only_the_threads_that_ran(perfdig, last, rows):
+    threads = [(1, "init"), (30, "init"), last]
+    recording = StatRecording("context-switches", threads=threads, mode="thread")
+    for thread, count in enumerate([0, 5, 0]):
+        recording.count(0, count, count, thread=thread)
+    recording.end_round(1000, final=True)
+    shown = perfdig("stat", "report", "-x", " ", on=recording).out.splitlines()
+    assert len(shown) == rows
+    assert {row[1] for row in csv.reader(shown, delimiter=" ")} <= {"5", "<not counted>"}

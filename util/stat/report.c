@@ -78,11 +78,16 @@ static void choose_events(struct report *report)
 	bytes_map__release(&names);
 }
 
-/* Of a whole machine's threads, which start with init and kthreadd, most are asleep. */
+/*
+ * Of a whole machine's threads most are asleep. Nothing records that it was one, but the list then
+ * starts with init, and has kthreadd or, in a container, at least perf itself.
+ */
 static bool has_every_thread(const struct stat_setup *setup)
 {
-	return arrlenu(setup->threads) > 1 && setup->threads[0].tid == 1 &&
-	       setup->threads[1].tid == 2;
+	array_for_each(thread, setup->threads)
+		if (thread->tid == 2 || !strcmp(thread->comm, "perf"))
+			return setup->threads[0].tid == 1;
+	return false;
 }
 
 static bool is_counted(struct stat_count count)

@@ -196,7 +196,9 @@ static inline void put_count(const struct stat_rows *rows, const struct stat_row
 	bool is_json = rows->style == STAT_JSON;
 	u64 whole;
 
-	if (unlikely(row->no_count)) {
+	if (unlikely(row->no_count) && rows->style == STAT_CSV) {
+		escape__csv(out, row->no_count, strlen(row->no_count), rows->separator);
+	} else if (unlikely(row->no_count)) {
 		text__repeat(out, ' ', width - MIN(strlen(row->no_count), width));
 		text__repeat(out, '"', is_json);
 		text__string(out, row->no_count);
