@@ -351,3 +351,21 @@ def test_a_new_thread_with_an_old_id_counts_from_zero(script):
     for time, value in enumerate([500, 900, 30, 70], 1):
         recording.sample(time=time, read=[value, 100])
     assert script("-F", "period", on=recording).lines == ["500", "400", "30", "40"]
+
+
+def test_a_sample_that_waits_for_its_chain_outlasts_its_thread(script):
+    event = Event(fields="ip tid time callchain", flags="sample_id_all defer_callchain")
+    recording = Recording(event)
+    recording.comm("app")
+    recording.mmap("/bin/app", 0x1000, 0x1000)
+    recording.sample(time=1, callchain=[perfdata.CONTEXT_USER_DEFERRED, 7])
+    recording.exit(10, time=2)
+    recording.side(perfdata.CALLCHAIN_DEFERRED, recording.words([7, 1, 0x1234]), time=3)
+    assert script("-F", "comm,ip,dso", on=recording).lines == ["app", "1234 (/bin/app)"]
+
+
+def test_the_outer_shares_take_samples_beyond_the_span_in_the_header(script):
+    recording = two_tasks()
+    recording.features[perfdata.SAMPLE_TIME] = recording.words([2 * SECOND, 3 * SECOND])
+    shares = [script("-F", "cpu", "--time", f"25%/{n}", on=recording).lines for n in (1, 4)]
+    assert shares == [["[001]", "[002]"], ["[003]", "[004]"]]

@@ -1,10 +1,9 @@
 #include "util/replay/deferred.h"
 
-static struct held_sample *copy_sample(const struct record *record, struct bytes bytes, u64 arrival)
+/* Moves the sample, as realloc() does. */
+static struct held_sample *with_bytes(struct held_sample *held, struct bytes bytes)
 {
-	struct held_sample *held = xmalloc(sizeof(*held) + bytes.size);
-
-	*held = (struct held_sample){ .arrival = arrival, .record = *record };
+	held = xrealloc(held, sizeof(*held) + bytes.size);
 	held->record.data = memcpy(held->bytes, bytes.data, bytes.size);
 	held->record.size = bytes.size;
 	return held;
@@ -12,8 +11,11 @@ static struct held_sample *copy_sample(const struct record *record, struct bytes
 
 static void free_sample(struct held_sample *held)
 {
-	if (held)
-		arrfree(held->count_changes);
+	if (!held)
+		return;
+	if (held->thread)
+		thread_view__drop(held->thread);
+	arrfree(held->count_changes);
 	free(held);
 }
 
@@ -26,10 +28,20 @@ struct held_sample *deferred__hold(struct deferred *deferred, const struct recor
 	    words__at(&sample.callchain, sample.callchain.count - 2) != CONTEXT_USER_DEFERRED)
 		return NULL;
 
-	struct held_sample *held = copy_sample(record, record__bytes(record), deferred->arrivals++);
+	struct held_sample *held = xmalloc(sizeof(*held) + record->size);
 
+	*held = (struct held_sample){ .arrival = deferred->arrivals++, .record = *record };
+	held->record.data = memcpy(held->bytes, record->data, record->size);
 	held->next = u64_map__put(&deferred->by_tid, (u32)sample.tid, held);
 	return held;
+}
+
+void deferred__keep_thread(struct deferred *deferred, struct thread_view *thread)
+{
+	struct held_sample *held = u64_map__get(&deferred->by_tid, (u32)thread->tid);
+
+	for (; held && !held->thread; held = held->next)
+		held->thread = thread_view__share(thread);
 }
 
 /* Replaces the cookie with the user frames, or with nothing if they are not this sample's. */
@@ -52,15 +64,10 @@ static void release(struct deferred *deferred, struct held_sample *held,
 				     sizeof(u64));
 	*entries =
 		(struct words){ (const u8 *)chain.data, chain.length / sizeof(u64), entries->swap };
-	if (sample__synthesize(&sample, layout, &merged)) {
-		struct held_sample *whole =
-			copy_sample(&held->record, text__bytes(&merged), held->arrival);
-
-		whole->count_changes = held->count_changes;
-		held->count_changes = NULL;
-		arrput(deferred->released, whole);
-	}
-	free_sample(held);
+	if (sample__synthesize(&sample, layout, &merged))
+		arrput(deferred->released, with_bytes(held, text__bytes(&merged)));
+	else
+		free_sample(held);
 }
 
 static void release_thread(struct deferred *deferred, struct held_sample *latest,

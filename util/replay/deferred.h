@@ -5,11 +5,13 @@
 #pragma once
 
 #include "util/format/record.h"
+#include "util/machine/thread_view.h"
 
 struct held_sample {
 	struct held_sample *next; /* the one before it in its thread */
 	u64 arrival;
 	u64 *count_changes; /* array that the caller may fill, and that goes with the sample */
+	struct thread_view *thread; /* as it was last, if it has exited */
 	struct record record;
 	u8 bytes[];
 };
@@ -23,6 +25,8 @@ struct deferred {
 
 /* Keeps and returns a copy of the sample if it waits for its chain. */
 struct held_sample *deferred__hold(struct deferred *deferred, const struct record *sample);
+/* Lets the samples of a thread that is about to exit keep its name and mappings. */
+void deferred__keep_thread(struct deferred *deferred, struct thread_view *thread);
 /* Releases the samples of the thread that a CALLCHAIN_DEFERRED record is about. */
 void deferred__complete(struct deferred *deferred, const struct record *chain);
 /* Releases the samples whose chain never came. */

@@ -117,11 +117,12 @@ static u64 take_count_change(struct sequencer *sequencer, const struct evsel *ev
 
 /*
  * A sample that reads counters stands for one sample of each that has moved, by that much.
- * `changes` has those amounts if they were taken earlier.
+ * `deferred` is the sample's own, if it has waited for its chain.
  */
 static COLD void offer_unusual_sample(struct sequencer *sequencer, const struct record *record,
-				      bool is_held, const u64 *changes)
+				      bool is_held, const struct held_sample *deferred)
 {
+	const u64 *changes = deferred ? deferred->count_changes : NULL;
 	const struct evsel *evsel = record->evsel;
 	u64 read_format = evsel->attr.read_format;
 	struct sample sample;
@@ -134,7 +135,9 @@ static COLD void offer_unusual_sample(struct sequencer *sequencer, const struct 
 		sample__unpack_off_cpu(&sample, record->swap);
 
 	struct thread_view *thread =
-		machine__view(sequencer->machine, sample.pid, sample.tid, record->time);
+		deferred && deferred->thread
+			? deferred->thread
+			: machine__view(sequencer->machine, sample.pid, sample.tid, record->time);
 
 	if (!evsel__reads_counters(evsel)) {
 		offer_sample(sequencer, record, is_held, thread, evsel, 0);
@@ -194,11 +197,18 @@ static void take_released_samples(struct sequencer *sequencer)
 	const struct held_sample *held;
 
 	while ((held = deferred__next(&sequencer->deferred))) {
-		if (held->count_changes)
-			offer_unusual_sample(sequencer, &held->record, false, held->count_changes);
+		if (held->count_changes || held->thread)
+			offer_unusual_sample(sequencer, &held->record, false, held);
 		else
 			take_sample(sequencer, &held->record, false);
 	}
+}
+
+static void keep_thread_for_chains(struct sequencer *sequencer, struct task_record task)
+{
+	if (sequencer->deferred.by_tid.count)
+		deferred__keep_thread(&sequencer->deferred,
+				      machine__view(sequencer->machine, task.pid, task.tid, 0));
 }
 
 /* The thread that a side record is about, which need not be the one that was running. */
@@ -253,6 +263,7 @@ static bool take_side_record(struct sequencer *sequencer, const struct record *r
 
 	switch (record->type) {
 	case RECORD_EXIT: /* shown while the thread still has its name */
+		keep_thread_for_chains(sequencer, record__task(record));
 		machine__apply(sequencer->machine, record);
 		break;
 	case RECORD_CALLCHAIN_DEFERRED:

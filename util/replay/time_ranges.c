@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#define ROUNDING_ERROR 1e-9
+
 /* Seconds with up to nine decimals, exactly. Leaves `*time` alone if there is no number. */
 static bool take_seconds(const char **at, u64 *time)
 {
@@ -73,7 +75,7 @@ static bool parse_shares(const char *at, struct time_range whole, struct time_ra
 			to *= slice;
 			at = end;
 		}
-		if (!(from >= 0 && from < to && to <= 1 + 1e-9) || (*at && *at != ','))
+		if (!(from >= 0 && from < to && to <= 1 + ROUNDING_ERROR) || (*at && *at != ','))
 			return false;
 
 		long double length = whole.last - whole.first;
@@ -82,6 +84,11 @@ static bool parse_shares(const char *at, struct time_range whole, struct time_ra
 
 		/* Neighbouring slices do not share their border. */
 		range.last -= range.last > range.first && range.last != whole.last;
+		/* The header's span misses samples that perf met out of order. */
+		if (!from)
+			range.first = 0;
+		if (to > 1 - ROUNDING_ERROR)
+			range.last = UINT64_MAX;
 		arrput(*ranges, range);
 	} while (*at++);
 	return true;
