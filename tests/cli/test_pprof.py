@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from perfdata import SOFTWARE, Event
+from perfdata import SOFTWARE, Event, Recording
 from profiles import STACK_FIELDS, Pprof, Stacks, inlining_recording, run_view
 
 GO_PATH = Path("/usr/share/gocode")
@@ -80,3 +80,13 @@ def test_googles_pprof_shows_the_same_totals(perfdig, google_pprof):
         ("0", "700", "a"), ("0", "1000", "main"),
     ]  # fmt: skip
     assert "of 3 total" in top([*command, "-sample_index=page-faults", "out.pb.gz"])
+
+
+def test_the_busiest_program_names_the_profile(perfdig):
+    recording = Recording()
+    for pid, (path, samples) in enumerate([("/bin/dash", 1), ("/bin/node", 2), ("/lib.so", 3)], 1):
+        recording.mmap(path, 0x1000, 0x1000, pid=pid)
+        for _ in range(samples):
+            recording.sample(pid=pid, ip=0x1234, time=1)
+    mappings = Pprof(perfdig("pprof", on=recording).data).mappings
+    assert [path for path, _ in mappings] == ["/bin/node", "/bin/dash", "/lib.so"]

@@ -177,17 +177,32 @@ static void make_sample_types(struct builder *builder)
 	}
 }
 
-/* pprof takes the first mapping for the program's. */
 static bool is_library(const char *path)
 {
 	return path[0] != '/' || strstr(basename(path), ".so") || strstr(basename(path), ".ko");
 }
 
+static u64 *count_samples_by_binary(const struct builder *builder)
+{
+	const struct catalog *catalog = builder->catalog;
+	u64 *samples = NEW_ARRAY(builder->tables, arrlenu(catalog->binaries.entries), u64);
+
+	for (size_t i = 0; i < profile__stack_count(builder->profile); i++) {
+		const struct profile_stack *stack = profile__stack(builder->profile, i);
+		struct location sampled = catalog__location(catalog, stack->locations[0]);
+
+		samples[catalog__frame(catalog, sampled.first)->binary] += stack->totals.samples;
+	}
+	return samples;
+}
+
+/* pprof names the profile after the first mapping, so that is the busiest program's. */
 static void make_mappings(struct builder *builder)
 {
 	struct pprof_tables *tables = builder->tables;
 	Pprof__Profile *message = &tables->message;
 	size_t count = arrlenu(builder->catalog->binaries.entries);
+	const u64 *samples = count_samples_by_binary(builder);
 	struct labels keys = { 0 };
 
 	builder->mapping_of_binary = NEW_ARRAY(tables, count, u32);
@@ -198,6 +213,7 @@ static void make_mappings(struct builder *builder)
 		labels__put_number(&keys, binary->is_absolute, 1);
 		labels__put_number(&keys,
 				   is_library(catalog__string(builder->catalog, binary->path)), 1);
+		labels__put_number(&keys, ~samples[i], sizeof(u64));
 		labels__put_number(&keys, builder->strings[binary->path], sizeof(u32));
 		labels__put_number(&keys, builder->strings[binary->build_id], sizeof(u32));
 		builder->mapping_of_binary[i] = labels__add(&keys);
