@@ -94,13 +94,14 @@ def test_two_counters_of_one_event_do_not_count_twice(fold):
 
 def test_the_halves_of_a_hybrid_cpu_add_up(fold):
     pmus = ("cpu_atom", "cpu_core")
-    stacks = Stacks(*(Event(f"{pmu}/cycles/P", STACK_FIELDS, HARDWARE) for pmu in pmus))
+    stacks = Stacks(*(Event(f"{pmu}/cycles/P", STACK_FIELDS, HARDWARE) for pmu in pmus * 2))
     described = b"".join(stacks.string(pmu) + stacks.string("0") for pmu in pmus)
     stacks.features[30] = stacks.pack("I", 2) + described
     stacks.add_stack("a", 5).add_stack("a", 6, stacks.events[1])
+    assert fold("-e", "cpu_core/cycles/", on=stacks).out == "app;a 6\n"
+    stacks.add_stack("a", 5, stacks.events[2])  # a second counter of the same
     assert fold(on=stacks).out == "app;a 11\n"
     assert fold("-e", "cycles").out == "app;a 11\n"
-    assert fold("-e", "cpu_core/cycles/").out == "app;a 6\n"
 
 
 @pytest.mark.parametrize(

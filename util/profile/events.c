@@ -141,13 +141,14 @@ static u32 find_event(const struct scales *scales, const struct evsel *evsel,
 	else
 		text__string(&key, evsel->name);
 
+	u64 pmu_bit = BIT(pmu % 64);
 	struct bytes_map_entry *entry =
 		bytes_map__intern(&profile->event_keys, key.data, key.length);
 
 	/* Two counters of one thing in one recording would count it twice. */
 	if (entry->index < arrlenu(profile->events) &&
 	    profile->events[entry->index].last_recording == profile->recordings &&
-	    profile->events[entry->index].last_pmu == pmu) {
+	    profile->events[entry->index].last_pmus & pmu_bit) {
 		text__char(&key, '\0');
 		text__decimal(&key, evsel->index, 0);
 		entry = bytes_map__intern(&profile->event_keys, key.data, key.length);
@@ -155,8 +156,13 @@ static u32 find_event(const struct scales *scales, const struct evsel *evsel,
 	if (entry->index == arrlenu(profile->events))
 		arrput(profile->events, ((struct profile_event){ .name = entry->key,
 								 .unit = unit_of(evsel, source) }));
-	profile->events[entry->index].last_recording = profile->recordings;
-	profile->events[entry->index].last_pmu = pmu;
+
+	struct profile_event *event = &profile->events[entry->index];
+
+	if (event->last_recording != profile->recordings)
+		event->last_pmus = 0;
+	event->last_recording = profile->recordings;
+	event->last_pmus |= pmu_bit;
 	return entry->index;
 }
 

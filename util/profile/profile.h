@@ -50,7 +50,8 @@ struct profile_event {
 	u64 weight, samples; /* with the hidden ones, and without the base's */
 	u64 base_weight, base_samples;
 	bool overflows;
-	u32 last_recording, last_pmu; /* of the evsel that joined it last */
+	u32 last_recording; /* that joined it */
+	u64 last_pmus;	    /* a bit for each of that recording's PMUs that did */
 };
 
 struct profile {
