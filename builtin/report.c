@@ -14,21 +14,14 @@ struct request {
 	struct report_options report;
 	bool header, header_only, full_header, stats, is_relative;
 	bool by_branch, by_group;
-	char **argv;
 };
 
-/* As in perf, the word after -g is its argument unless it is an option. */
 static bool choose_graph(void *context, const char *list, struct error *error)
 {
-	struct request *request = context;
-	const char *next = request->argv[optind];
+	struct graph_options *graph = context;
 
-	if (!list && next && *next != '-') {
-		list = next;
-		optind++;
-	}
-	request->report.graph.style = GRAPH_TREE;
-	return graph_options__parse(&request->report.graph, list ?: "", error);
+	graph->style = GRAPH_TREE;
+	return graph_options__parse(graph, list ?: "", error);
 }
 
 static bool hide_graph(void *graph, const char *none __attribute__((unused)), struct error *error)
@@ -99,7 +92,7 @@ static void parse_options(struct request *request, int argc, char **argv)
 		OPT_FLAG(0, "stats", &request->stats,
 			 "print only how many records there are of each type"),
 		OPT_HEADING("Call graphs"),
-		OPT_CALLBACK('g', "call-graph", request, "[WORDS]", choose_graph,
+		OPT_CALLBACK('g', "call-graph", &report->graph, "[WORDS]", choose_graph,
 			     "graph|flat|folded|none,PERCENT,caller|callee and more"),
 		OPT_CALLBACK(0, "no-call-graph", &report->graph, NULL, hide_graph,
 			     "the same as -g none"),
@@ -198,7 +191,6 @@ static enum exit_status run(int argc, char **argv)
 			    .profile = { .inlines = true,
 					 .weight = "period",
 					 .describe = describe_payload } },
-		.argv = argv,
 	};
 
 	parse_options(&request, argc, argv);

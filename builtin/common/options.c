@@ -162,8 +162,18 @@ enum exit_status options__refuse(const struct command *command, const char *form
 	return point_to_help(command);
 }
 
+/* Where a word can mean nothing else, it is the optional value of the option before it. */
+static const char *take_value(const struct command *command, const struct option_spec *spec,
+			      char **argv)
+{
+	if (optarg || !is_optional(spec) || command->arguments || !argv[optind] ||
+	    *argv[optind] == '-')
+		return optarg;
+	return argv[optind++];
+}
+
 static void handle(const struct command *command, const struct option_spec *specs,
-		   const struct getopt_tables *tables, int code)
+		   const struct getopt_tables *tables, int code, char **argv)
 {
 	const struct option_spec *spec = specs;
 	struct text out = { 0 };
@@ -184,7 +194,8 @@ static void handle(const struct command *command, const struct option_spec *spec
 	else
 		while (spec->letter != code)
 			spec++;
-	if (!apply(spec, code >= FIRST_SPEC && (code - FIRST_SPEC) % 2, optarg, &error))
+	if (!apply(spec, code >= FIRST_SPEC && (code - FIRST_SPEC) % 2,
+		   take_value(command, spec, argv), &error))
 		exit(options__refuse(command, "--%s: %s", spec->name, error.message));
 }
 
@@ -200,7 +211,7 @@ int options__parse(const struct command *command, const struct option_spec *spec
 	argv[0] = program; /* for getopt's messages */
 	while ((code = getopt_long(argc, argv, text__c_string(&tables.letters), tables.words,
 				   NULL)) != -1)
-		handle(command, specs, &tables, code);
+		handle(command, specs, &tables, code, argv);
 	argv[0] = name;
 	text__release(&tables.letters);
 	arrfree(tables.words);

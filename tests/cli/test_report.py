@@ -68,7 +68,7 @@ def test_a_graph_by_caller(report):
         ("graph,0,1,count", "|, --1--parse, main"),
         ("folded", "40.00% leaf;parse;main, 30.00% leaf;walk;walk;main"),
         ("folded,caller,period", "400 main;parse;leaf, 300 main;walk;walk;leaf"),
-        ("flat,35", "40.00%, leaf, parse, main"),
+        ("flat, 35", "40.00%, leaf, parse, main"),
     ],
 )
 def test_graph_forms(report, graph, lines):

@@ -369,3 +369,8 @@ def test_the_outer_shares_take_samples_beyond_the_span_in_the_header(script):
     recording.features[perfdata.SAMPLE_TIME] = recording.words([2 * SECOND, 3 * SECOND])
     shares = [script("-F", "cpu", "--time", f"25%/{n}", on=recording).lines for n in (1, 4)]
     assert shares == [["[001]", "[002]"], ["[003]", "[004]"]]
+
+
+@pytest.mark.parametrize("ranges", ["2, 3", "2 ,3", "2 3"])
+def test_a_stray_space_does_not_select_all_times(script, ranges):
+    assert "not a range" in script("--time", ranges, on=two_tasks(), status=2).err

@@ -448,3 +448,8 @@ def test_a_whole_machine_shows_only_the_threads_that_ran(perfdig, last, rows):
     shown = perfdig("stat", "report", "-x", " ", on=recording).out.splitlines()
     assert len(shown) == rows
     assert {row[1] for row in csv.reader(shown, delimiter=" ")} <= {"5", "<not counted>"}
+
+
+def test_the_cache_level_may_be_a_word_of_its_own(perfdig):
+    apart = perfdig("stat", "report", "--per-cache", "L2", "-x,", on=machine()).out
+    assert "-L2-" in apart and apart == perfdig("stat", "report", "--per-cache=L2", "-x,").out

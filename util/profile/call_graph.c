@@ -68,7 +68,7 @@ bool graph_options__parse(struct graph_options *options, const char *list, struc
 	bool has_threshold = false;
 	char *rest, *end;
 
-	for (char *word = strtok_r(words, ",", &rest); word; word = strtok_r(NULL, ",", &rest)) {
+	for (char *word = strtok_r(words, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest)) {
 		if (!isdigit((u8)*word) && *word != '.') {
 			if (!parse_word(options, word, error))
 				return false;

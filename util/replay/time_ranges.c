@@ -35,6 +35,8 @@ static bool parse_seconds(const char *at, struct time_range **ranges)
 			at++;
 			if (!take_seconds(&at, &range.last))
 				return false;
+		} else if (*ranges || at[strspn(at, " ")]) {
+			return false; /* "1, 2" would be two ranges without an end */
 		}
 		range.last = range.last ?: UINT64_MAX;
 		if (at == start || (*at && *at != ' ') || range.first > range.last)
