@@ -24,7 +24,7 @@ struct deferred {
 };
 
 /* Keeps and returns a copy of the sample if it waits for its chain. */
-struct held_sample *deferred__hold(struct deferred *deferred, const struct record *sample);
+struct held_sample *deferred__hold(struct deferred *deferred, const struct record *record);
 /* Lets the samples of a thread that is about to exit keep its name and mappings. */
 void deferred__keep_thread(struct deferred *deferred, struct thread_view *thread);
 /* Releases the samples of the thread that a CALLCHAIN_DEFERRED record is about. */
