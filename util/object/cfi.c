@@ -41,14 +41,14 @@ struct cfi *cfi__from_eh_frame(const struct elf_file *file)
 {
 	struct cfi *cfi = cfi__new(file);
 
-	if (file->has_code && cfi_guard__accepts(file, ".eh_frame"))
+	if (file->has_code && cfi_guard__accepts_eh_frame(file))
 		cfi->handle = dwarf_getcfi_elf(file->elf);
 	return cfi;
 }
 
 struct cfi *cfi__from_debug_frame(const struct elf_file *file)
 {
-	struct debug_image image = debug_image__of(file, (const char *[]){ "frame", NULL });
+	struct debug_image image = debug_image__copy_of(file, (const char *[]){ "frame", NULL });
 
 	if (!image.file)
 		return NULL;
@@ -57,7 +57,7 @@ struct cfi *cfi__from_debug_frame(const struct elf_file *file)
 
 	cfi->image = image;
 	cfi->dwarf = debug_image__open(&image);
-	if (cfi_guard__accepts(image.file, ".debug_frame"))
+	if (cfi_guard__prepare_debug_frame(image.unpacked))
 		cfi->handle = dwarf_getcfi(cfi->dwarf);
 	return cfi;
 }

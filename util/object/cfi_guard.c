@@ -4,8 +4,8 @@
 #include <elfutils/libdw.h>
 
 #include "util/base/array.h"
-#include "util/base/cursor.h"
 #include "util/base/u64_map.h"
+#include "util/object/dwarf_numbers.h"
 
 #define MAX_REGISTER_NUMBER 8191 /* RISC-V's status registers end here */
 #define MAX_REMEMBERED_STATES 64
@@ -43,25 +43,12 @@ struct layout {
 	bool has_augmentation;
 };
 
-static inline u64 take_number(struct cursor *cursor)
-{
-	u64 value = 0;
-
-	for (size_t shift = 0;; shift = MIN(shift + 7, 56)) {
-		u8 byte = cursor__u8(cursor);
-
-		value |= (u64)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return value;
-	}
-}
-
 static void skip_address(struct cursor *cursor, u8 encoding, u8 word_size)
 {
 	u8 format = encoding & (DW_EH_PE_signed - 1);
 
 	if (format == DW_EH_PE_uleb128)
-		take_number(cursor);
+		cursor__uleb128(cursor);
 	else
 		cursor__skip(cursor, format == DW_EH_PE_absptr ? word_size : BIT(format - 1));
 }
@@ -75,21 +62,21 @@ static bool accepts_instructions(struct cursor cursor, struct layout layout)
 
 		if (opcode >= DW_CFA_advance_loc) {
 			if (opcode >= DW_CFA_offset && opcode < DW_CFA_restore)
-				take_number(&cursor);
+				cursor__uleb128(&cursor);
 			continue;
 		}
 		remembered += opcode == DW_CFA_remember_state;
 		remembered -= opcode == DW_CFA_restore_state && remembered;
 		for (const char *kind = operands[opcode]; *kind; kind++) {
 			if (*kind == 'n')
-				take_number(&cursor);
+				cursor__uleb128(&cursor);
 			else if (*kind == 'b')
-				cursor__skip(&cursor, take_number(&cursor));
+				cursor__skip(&cursor, cursor__uleb128(&cursor));
 			else if (*kind == 'a')
 				skip_address(&cursor, layout.encoding, layout.word_size);
 			else if (*kind != 'r')
 				cursor__skip(&cursor, *kind - '0');
-			else if (take_number(&cursor) > MAX_REGISTER_NUMBER)
+			else if (cursor__uleb128(&cursor) > MAX_REGISTER_NUMBER)
 				return false;
 		}
 	}
@@ -134,19 +121,24 @@ static bool accepts_entry(const Dwarf_CFI_Entry *entry, Dwarf_Off offset, u8 wor
 	skip_address(&cursor, layout->encoding, word_size);
 	skip_address(&cursor, layout->encoding, word_size);
 	if (layout->has_augmentation)
-		cursor__skip(&cursor, take_number(&cursor));
+		cursor__skip(&cursor, cursor__uleb128(&cursor));
 	return accepts_instructions(cursor, *layout);
 }
 
-bool cfi_guard__accepts(const struct elf_file *file, const char *section_name)
+static void empty_if_discarded(const Dwarf_FDE *fde, u8 word_size, bool swap)
 {
-	const struct elf_section *section = elf_file__section(file, section_name);
+	struct cursor cursor = { .at = MIN(fde->start, fde->end), .end = fde->end, .swap = swap };
+	u64 start = cursor__uint(&cursor, word_size);
+	struct bytes size = cursor__bytes(&cursor, word_size);
 
-	if (!section) /* libdw can still find .eh_frame through a segment */
-		return !arrlenu(file->sections);
+	if (is_discarded(start))
+		memset((u8 *)size.data, 0, size.size);
+}
 
+static bool accepts_section(const struct elf_file *file, const struct elf_section *section,
+			    bool is_eh_frame)
+{
 	Elf_Data data = { .d_buf = (void *)section->bytes.data, .d_size = section->bytes.size };
-	bool is_eh_frame = !strcmp(section_name, ".eh_frame");
 	u8 word_size = file->is_32_bit ? sizeof(u32) : sizeof(u64);
 	struct u64_map layouts = { 0 };
 	Dwarf_CFI_Entry entry;
@@ -154,11 +146,29 @@ bool cfi_guard__accepts(const struct elf_file *file, const char *section_name)
 
 	for (Dwarf_Off at = 0, next; !(result = dwarf_next_cfi(file->header.e_ident, &data,
 							       is_eh_frame, at, &next, &entry));
-	     at = next)
+	     at = next) {
+		if (!is_eh_frame && !dwarf_cfi_cie_p(&entry))
+			empty_if_discarded(&entry.fde, word_size, file->swap);
 		if (!accepts_entry(&entry, at, word_size, &layouts))
 			break;
+	}
 	u64_map_for_each(known, &layouts)
 		free(known->value);
 	u64_map__release(&layouts);
 	return result > 0;
+}
+
+bool cfi_guard__accepts_eh_frame(const struct elf_file *file)
+{
+	const struct elf_section *section = elf_file__section(file, ".eh_frame");
+
+	/* libdw can still find the rules through a segment. */
+	return section ? accepts_section(file, section, true) : !arrlenu(file->sections);
+}
+
+bool cfi_guard__prepare_debug_frame(struct elf_file *copy)
+{
+	const struct elf_section *section = elf_file__section(copy, ".debug_frame");
+
+	return section && accepts_section(copy, section, false);
 }

@@ -150,14 +150,12 @@ static bool is_usable_in_place(const struct elf_file *file)
 	return true;
 }
 
-struct debug_image debug_image__of(const struct elf_file *file, const char *const *names)
+struct debug_image debug_image__copy_of(const struct elf_file *file, const char *const *names)
 {
 	struct part *parts = NULL, part;
 
 	if (!find_part(file, names[0], &part))
 		return (struct debug_image){ 0 };
-	if (!elf_file__is_module(file) && is_usable_in_place(file))
-		return (struct debug_image){ .file = file };
 	for (; *names; names++)
 		if (find_part(file, *names, &part))
 			arrput(parts, part);
@@ -166,6 +164,16 @@ struct debug_image debug_image__of(const struct elf_file *file, const char *cons
 
 	arrfree(parts);
 	return (struct debug_image){ unpacked, unpacked };
+}
+
+struct debug_image debug_image__of(const struct elf_file *file, const char *const *names)
+{
+	struct part part;
+
+	if (find_part(file, names[0], &part) && !elf_file__is_module(file) &&
+	    is_usable_in_place(file))
+		return (struct debug_image){ .file = file };
+	return debug_image__copy_of(file, names);
 }
 
 struct elf_file *eh_frame_image(struct bytes eh_frame, u64 address, u16 machine, bool swap)

@@ -9,12 +9,14 @@
 #include "util/object/elf_file.h"
 
 struct debug_image {
-	const struct elf_file *file; /* the original if that is not compressed; NULL on failure */
+	const struct elf_file *file; /* the original if that can serve; NULL on failure */
 	struct elf_file *unpacked;
 };
 
 /* `names` lack the ".debug_" and end with NULL. The first section is required. */
 struct debug_image debug_image__of(const struct elf_file *file, const char *const *names);
+/* The same, but always a copy, which the caller may change. */
+struct debug_image debug_image__copy_of(const struct elf_file *file, const char *const *names);
 void debug_image__release(struct debug_image *image);
 
 /* The same trick for a JIT compiler's bare .eh_frame. May be NULL. */

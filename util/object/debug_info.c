@@ -1,9 +1,9 @@
 #include "util/object/debug_info.h"
 
 #include "util/base/array.h"
-#include "util/base/cursor.h"
 #include "util/object/debug_image.h"
 #include "util/object/debug_unit.h"
+#include "util/object/dwarf_numbers.h"
 
 struct debug_info {
 	bool wants_lines, demangles;
@@ -29,6 +29,7 @@ static struct debug_reader *take_reader(struct debug_info *info)
 	reader = xcalloc(1, sizeof(*reader));
 	reader->wants_lines = info->wants_lines;
 	reader->demangles = info->demangles;
+	reader->file = info->image.file;
 	reader->dwarf = debug_image__open(&info->image);
 	reader->shared = debug_image__open(&info->shared_image);
 	if (reader->dwarf && reader->shared)

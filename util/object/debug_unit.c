@@ -5,6 +5,7 @@
 
 #include "util/base/array.h"
 #include "util/object/demangle.h"
+#include "util/object/dwarf_numbers.h"
 
 #define MAX_NESTING 1024
 
@@ -107,7 +108,7 @@ static bool visit_for_calls(void *context, Dwarf_Die *entry, u32 *scope)
 	}
 }
 
-void debug_unit__release(struct debug_unit *unit)
+static void forget_functions(struct debug_unit *unit)
 {
 	array_for_each(function, unit->functions) {
 		arrfree(function->scopes);
@@ -115,6 +116,12 @@ void debug_unit__release(struct debug_unit *unit)
 	}
 	arrfree(unit->functions);
 	range_table__release(&unit->function_ranges);
+}
+
+void debug_unit__release(struct debug_unit *unit)
+{
+	forget_functions(unit);
+	line_table__release(&unit->lines);
 }
 
 /* Few functions are defined inside a type or another function, so those are searched last. */
@@ -125,7 +132,7 @@ static struct debug_function *find_function(struct debug_unit *unit, Dwarf_Die *
 	while (!(range = range_table__find(&unit->function_ranges, address))) {
 		if (unit->indexed == INDEXED_WHOLE)
 			return NULL;
-		debug_unit__release(unit);
+		forget_functions(unit);
 		unit->indexed++;
 		visit_children(root, visit_for_functions, unit, 0, 0);
 		range_table__finish(&unit->function_ranges);
@@ -197,11 +204,19 @@ static const char *full_path(struct debug_reader *reader, Dwarf_Die *root, const
 	return kept;
 }
 
+static const char *path_of_file(struct debug_reader *reader, Dwarf_Die *root, u64 index)
+{
+	Dwarf_Files *files;
+
+	if (dwarf_getsrcfiles(root, &files, NULL))
+		return NULL;
+	return full_path(reader, root, dwarf_filesrc(files, index, NULL, NULL));
+}
+
 static void describe(struct scope *scope, struct debug_reader *reader, Dwarf_Die *root,
 		     Dwarf *dwarf)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
 	Dwarf_Word number;
 	Dwarf_Die entry;
 
@@ -213,22 +228,27 @@ static void describe(struct scope *scope, struct debug_reader *reader, Dwarf_Die
 		return;
 	if (!dwarf_formudata(dwarf_attr(&entry, DW_AT_call_line, &attribute), &number))
 		scope->call_line = number;
-	if (!dwarf_formudata(dwarf_attr(&entry, DW_AT_call_file, &attribute), &number) &&
-	    !dwarf_getsrcfiles(root, &files, NULL))
-		scope->call_file =
-			full_path(reader, root, dwarf_filesrc(files, number, NULL, NULL));
+	if (!dwarf_formudata(dwarf_attr(&entry, DW_AT_call_file, &attribute), &number))
+		scope->call_file = path_of_file(reader, root, number);
 }
 
-static struct source_frame line_at(struct debug_reader *reader, Dwarf_Die *root, u64 address)
+static struct source_frame line_at(struct debug_unit *unit, struct debug_reader *reader,
+				   Dwarf_Die *root, u64 address)
 {
-	Dwarf_Line *row = reader->wants_lines ? dwarf_getsrc_die(root, address) : NULL;
-	int line;
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset;
 
-	if (!row || dwarf_lineno(row, &line))
+	if (reader->wants_lines && !unit->lines_are_read &&
+	    !dwarf_formudata(dwarf_attr(root, DW_AT_stmt_list, &attribute), &offset))
+		line_table__read(&unit->lines, reader->file, offset);
+	unit->lines_are_read = true;
+
+	const struct line_row *row = line_table__find(&unit->lines, address);
+
+	if (!row)
 		return (struct source_frame){ 0 };
-	return (struct source_frame){
-		.file = full_path(reader, root, dwarf_linesrc(row, NULL, NULL)), .line = line
-	};
+	return (struct source_frame){ .file = path_of_file(reader, root, row->file),
+				      .line = row->line };
 }
 
 /* libdw would open whatever the unit names, a FIFO or a device too. */
@@ -271,7 +291,7 @@ static Dwarf_Die tree_of(struct debug_reader *reader, Dwarf_Die *root)
 static void add_frames(struct debug_unit *unit, struct debug_reader *reader, Dwarf_Die *root,
 		       u64 address, struct source_frame **frames)
 {
-	struct source_frame frame = line_at(reader, root, address);
+	struct source_frame frame = line_at(unit, reader, root, address);
 	Dwarf_Die tree = tree_of(reader, root);
 	Dwarf *dwarf = dwarf_cu_getdwarf(tree.cu);
 	struct debug_function *function = find_function(unit, &tree, address);

@@ -7,11 +7,12 @@
 
 #include "util/base/bytes_map.h"
 #include "util/object/dso.h"
-#include "util/object/range_table.h"
+#include "util/object/line_table.h"
 
 /* A libdw handle, and the strings made through it. One thread has it at a time. */
 struct debug_reader {
 	Dwarf *dwarf, *shared;
+	const struct elf_file *file; /* that `dwarf` reads */
 	bool wants_lines, demangles;
 	struct u64_map names, paths, trees; /* by the address of what libdw gave */
 	struct arena strings;
@@ -28,17 +29,13 @@ struct debug_unit {
 	} indexed;
 	struct debug_function *functions; /* array */
 	struct range_table function_ranges;
+	bool lines_are_read;
+	struct line_table lines;
 };
 
 void debug_unit__frames(struct debug_unit *unit, struct debug_reader *reader, u64 address,
 			struct source_frame **frames);
 void debug_unit__release(struct debug_unit *unit);
-
-/* Linkers move the ranges of discarded code to address 0 or 1. */
-static inline bool is_discarded(u64 start)
-{
-	return start <= 1;
-}
 
 /* Adds the entry's address ranges. False if it has none. */
 bool add_ranges_of(Dwarf_Die *entry, struct range_table *table, u64 item);
