@@ -19,11 +19,21 @@ struct arch_symbols {
 	bool has_descriptors;	     /* a function's symbol may point into .opd */
 };
 
+struct plt_stub {
+	struct bytes code;
+	u64 address;
+	u64 got; /* the address of the binary's GOT */
+	bool is_32_bit;
+};
+
 struct arch_plt {
 	u8 header_size, entry_size; /* 0: as the section's header says */
-	bool in_slot_order;	    /* entries follow their GOT slots, not their relocations */
-	/* The GOT slot that a 64-bit stub at `address` jumps through, or 0. Optional. */
-	u64 (*slot_of_stub)(struct bytes stub, u64 address);
+	/* Where linkers differ: the size of the header or stub that begins `code`, or 0. Optional.
+	 */
+	size_t (*size_of_stub)(struct bytes code);
+	/* The GOT slot that it jumps through, or 0. Without this, stubs follow their relocations.
+	 */
+	u64 (*slot_of_stub)(const struct plt_stub *stub);
 	/* The words that a lazy PLT has pushed before the instruction at `offset`. Optional. */
 	unsigned int (*words_pushed)(u64 offset);
 };

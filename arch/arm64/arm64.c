@@ -1,4 +1,5 @@
 #include "arch/arches.h"
+#include "util/base/cursor.h"
 
 enum {
 	COMPAT_FP = 11,
@@ -31,6 +32,22 @@ static const struct arch_abi abi_32 = {
 	.registers = { { 0, 0, 16 } },
 };
 
+/* Branch protection adds two instructions, so that the fourth is no jump or padding follows it. */
+static size_t size_of_stub(struct bytes code)
+{
+	const u32 jump = 0xd61f0220 /* br x17 */, nop = 0xd503201f;
+	const u32 push = 0xa9bf7bf0; /* stp x16, x30, [sp, #-16]! */
+	struct cursor cursor = cursor__over(code, swap_for(false));
+	u32 words[5];
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = cursor__u32(&cursor);
+
+	bool is_header = words[0] == push || words[1] == push;
+
+	return !is_header && (words[3] != jump || words[4] == nop) ? 6 * sizeof(u32) : 0;
+}
+
 const struct arch arch_arm64 = {
 	.name = "arm64",
 	.elf_machine = EM_AARCH64,
@@ -40,7 +57,7 @@ const struct arch arch_arm64 = {
 			    "x18", "x19", "x20", "x21", "x22", "x23", "x24",	  "x25", "x26",
 			    "x27", "x28", "x29", "lr",	"sp",  "pc",  [46] = "vg" },
 	.symbols = { .mapping_letters = "adtx" },
-	.plt = { .header_size = 32, .entry_size = 16 },
+	.plt = { .header_size = 32, .entry_size = 16, .size_of_stub = size_of_stub },
 	.relocations = { R_AARCH64_ABS32, R_AARCH64_ABS64 },
 	.abi = &abi_64,
 	.abi_32 = &abi_32,

@@ -76,20 +76,46 @@ static const struct arch_abi abi_32 = {
 		       { 8, IP, 1 } },
 };
 
-/* A stub is `jmp *slot(%rip)`, perhaps after endbr64 and a bnd prefix. */
-static u64 slot_of_stub(struct bytes stub, u64 address)
+enum {
+	JUMP_SIZE = 6,
+	THROUGH_ADDRESS = 0x25, /* which counts from the next instruction in 64-bit code */
+	THROUGH_EBX = 0xa3	/* which points at the GOT */
+};
+
+static bool is_jump_through_slot(struct bytes code, size_t at)
 {
-	static const u8 jump[] = { 0xff, 0x25 };
-	const u8 *found = memmem(stub.data, stub.size, jump, sizeof(jump));
+	return at + JUMP_SIZE <= code.size && code.data[at] == 0xff &&
+	       (code.data[at + 1] == THROUGH_ADDRESS || code.data[at + 1] == THROUGH_EBX);
+}
 
-	if (!found)
-		return 0;
+/* A stub that begins with its jump is short, unless it goes on to push its index. */
+static size_t size_of_stub(struct bytes code)
+{
+	enum {
+		SHORT_SIZE = 8,
+		PUSH = 0x68
+	};
+	bool is_short = code.size >= SHORT_SIZE && is_jump_through_slot(code, 0) &&
+			code.data[JUMP_SIZE] != PUSH;
 
-	size_t end = found - stub.data + sizeof(jump) + sizeof(s32);
+	return is_short ? SHORT_SIZE : 0;
+}
 
-	if (end > stub.size)
-		return 0;
-	return address + end + (s32)load_u32(found + sizeof(jump), swap_for(false));
+/* The jump may follow an endbr, a bnd prefix, or mold's load of the index. */
+static u64 slot_of_stub(const struct plt_stub *stub)
+{
+	for (size_t at = 0; at < stub->code.size; at++) {
+		if (!is_jump_through_slot(stub->code, at))
+			continue;
+
+		const u8 *jump = stub->code.data + at;
+		s32 operand = load_u32(jump + 2, swap_for(false));
+
+		if (!stub->is_32_bit)
+			return stub->address + at + JUMP_SIZE + operand;
+		return (u32)(operand + (jump[1] == THROUGH_EBX ? stub->got : 0));
+	}
+	return 0;
 }
 
 /* An entry pushes its index and jumps to the header, which pushes the link map. */
@@ -118,7 +144,7 @@ const struct arch arch_x86 = {
 			    "XMM5",  "XMM6",  "XMM6",  "XMM7",	      "XMM7",  "XMM8",	"XMM8",
 			    "XMM9",  "XMM9",  "XMM10", "XMM10",	      "XMM11", "XMM11", "XMM12",
 			    "XMM12", "XMM13", "XMM13", "XMM14",	      "XMM14", "XMM15", "XMM15" },
-	.plt = { .in_slot_order = true,
+	.plt = { .size_of_stub = size_of_stub,
 		 .slot_of_stub = slot_of_stub,
 		 .words_pushed = words_pushed },
 	.relocations = { R_X86_64_32, R_X86_64_64 },

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from binaries import AARCH64, ALLOC, PPC64, S390, X86_64, Elf, Jitdump, cfa, saved, undefined
+from binaries import AARCH64, ALLOC, PPC64, RISCV, S390, X86_64, Elf, Jitdump, cfa, saved, undefined
 from perfdata import CONTEXT_USER, Event, Recording
 from programs import build, made_here, names, record, run, stacks
 
@@ -201,6 +201,19 @@ def test_inline_frames_and_their_lines(perfdig, tmp_path, command, afterwards):
     assert f"{source}:12\n" in text and f"{source}:13\n" in text
 
 
+@pytest.mark.parametrize("flags", ["-gdwarf-5", "-gdwarf-3 -m32"])
+def test_discarded_code_lends_neither_lines_nor_rules(perfdig, tmp_path, flags):
+    """The linker leaves both at address 0, from where a long function's reach the real code."""
+    unused = "void unused(void) { volatile char room[900]; " + "sum += room[sum];" * 2000 + "}"
+    command = f"gcc -O1 {flags} -fno-asynchronous-unwind-tables -fno-unwind-tables"
+    command += " -fPIE -pie -ffunction-sections -Wl,--gc-sections"
+    program = build(tmp_path, NESTED.replace("long sum;", f"long sum; {unused}"), command)
+    stack = names(last_stack(perfdig, record(program), "--no-inline"))
+    assert stack[:3] == ["spin", "caller", "main"]
+    lines = set(re.findall(r"program\.c:(\d+)", perfdig("script", "-F", "ip,sym,srcline").out))
+    assert lines == {"10", "11", "12", "13", "14"}
+
+
 def test_without_a_build_id_a_debug_link_needs_its_checksum(perfdig, tmp_path):
     program = build(tmp_path, NESTED, "gcc -O2 -g -Wl,--build-id=none")
     separate(tmp_path, program)
@@ -220,21 +233,56 @@ def test_a_debug_file_alone_names_the_sampled_address(perfdig, tmp_path, command
     assert names(last_stack(perfdig, recording, "--no-inline")) == ["spin"]
 
 
+def names_at(perfdig, binary, offsets) -> list[str]:
+    recording = made_here(Recording())
+    recording.mmap(binary, 0x1000000, 0x1000000)
+    for offset in offsets:
+        recording.sample(ip=0x1000000 + offset)
+    return [line.split()[1] for line in perfdig("script", "-F", "ip,sym", on=recording).lines]
+
+
 @pytest.mark.parametrize(
-    "command", ["gcc", "gcc -fcf-protection -Wl,-z,ibtplt", "gcc -no-pie", "clang -fuse-ld=lld"]
+    "command",
+    [
+        "gcc",
+        "gcc -fcf-protection -Wl,-z,ibtplt",
+        "gcc -no-pie",
+        "gcc -m32",
+        "gcc -m32 -no-pie -fno-pie",
+        "gcc -m32 -Wl,-z,now",
+        "gcc -fuse-ld=mold",
+        "gcc -m32 -fuse-ld=mold",
+        "clang -fuse-ld=lld",
+    ],
 )
 def test_plt_stubs_have_the_names_that_objdump_gives(perfdig, tmp_path, command):
     if "ibtplt" in command and platform.machine() != "x86_64":
         pytest.skip("x86 only")
     program = build(tmp_path, BUSY, command)
-    listing = run(tmp_path, "objdump", "-dF", program).splitlines()
-    stubs = [line.split() for line in listing if line.endswith("):") and "@plt>" in line]
-    recording = made_here(Recording())
-    recording.mmap(program, 0x100000, 0x10000)
-    for stub in stubs:
-        recording.sample(ip=0x100000 + int(stub[-1][:-2], 16) + 4)
-    found = [line.split()[1] for line in perfdig("script", "-F", "ip,sym", on=recording).lines]
-    assert found == [stub[1].strip("<>") for stub in stubs] and "qsort@plt" in found
+    only = ["-j.plt"] * ("-m32 -fuse-ld=mold" in command)  # objdump misreads its .plt.got
+    listing = run(tmp_path, "objdump", "-dF", *only, program)
+    stubs = re.findall(r"^\w+ <(\w+)[@$]plt(?:got)?> \(File Offset: (\w+)\):$", listing, re.M)
+    found = names_at(perfdig, program, [int(offset, 16) + 4 for _, offset in stubs])
+    assert found == [f"{name}@plt" for name, _ in stubs] and "qsort@plt" in found
+
+
+@pytest.mark.parametrize(
+    "target, flags, size",
+    [
+        ("aarch64", [], 16),
+        ("aarch64", ["-zpac-plt"], 24),
+        ("aarch64", ["-zforce-bti"], 24),
+        ("armv7", [], 16),
+    ],
+)
+def test_arm_plt_stubs_are_measured(perfdig, tmp_path, target, flags, size):
+    (tmp_path / "a.c").write_text("void a(void), b(void), c(void); void f(void) { a(); b(); c(); }")
+    run(tmp_path, "clang", f"--target={target}-linux", "-fPIC", "-c", "a.c")
+    run(tmp_path, "ld.lld", "-shared", *flags, "a.o", "-o", "a.so")
+    sections = run(tmp_path, "readelf", "-SW", "a.so")
+    start = int(re.search(r" \.plt +PROGBITS +\w+ (\w+)", sections)[1], 16) + 32
+    found = names_at(perfdig, tmp_path / "a.so", range(start - 4, start + 3 * size, 4))
+    assert found == [".plt"] + [f"{name}@plt" for name in "abc" for _ in range(size // 4)]
 
 
 def test_a_caller_is_looked_up_before_its_return_address(perfdig, tmp_path):
@@ -302,9 +350,17 @@ def test_powerpc_unwinds(perfdig):
     assert code.names(perfdig, registers, {48: code.main, 80: code.start}, ip=code.leaf) == WHOLE
 
 
+def test_riscv_unwinds(perfdig):
+    code = Foreign(RISCV, "riscv64", 2, 1, cfa(2, 32) + saved(1, -8))
+    registers = {0: code.leaf, 1: code.busy, 2: STACK}
+    assert code.names(perfdig, registers, {24: code.main, 56: code.start}, ip=code.leaf) == WHOLE
+
+
 def test_arm64_unwinds_past_signed_return_addresses(perfdig):
-    code = arm64()
-    registers = {29: STACK, 30: code.busy, 31: STACK, 32: code.leaf}
+    negate_ra_state = b"\x2d"
+    frame = negate_ra_state + cfa(31, 32) + saved(29, -32) + saved(30, -24)
+    code = Foreign(AARCH64, "aarch64", 31, 30, frame)
+    registers = {30: code.busy, 31: STACK, 32: code.leaf}
     words = {8: code.main | 0x2A << 48, 40: code.start}
     assert code.names(perfdig, registers, words, ip=code.leaf) == WHOLE
 

@@ -3,7 +3,7 @@
 import struct
 from dataclasses import dataclass, field
 
-X86_64, PPC64, S390, ARM, AARCH64 = 62, 21, 22, 40, 183
+X86_64, PPC64, S390, ARM, AARCH64, RISCV = 62, 21, 22, 40, 183, 243
 NOTYPE, OBJECT, FUNC = range(3)
 LOCAL, GLOBAL, WEAK = range(3)
 PROGBITS, SYMTAB, STRTAB, NOTE = 1, 2, 3, 7

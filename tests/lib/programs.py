@@ -35,8 +35,9 @@ def build(folder: Path, source: str, command: str = "gcc -O2 -g", name: str = "p
     if platform.machine() not in ("x86_64", "aarch64"):
         pytest.skip("the sampler does not know this architecture")
     compiler, *flags = command.split()
-    if "-fuse-ld=lld" in flags and not shutil.which("ld.lld"):
-        pytest.skip("needs lld")
+    for linker in "lld", "mold":
+        if f"-fuse-ld={linker}" in flags and not shutil.which(f"ld.{linker}"):
+            pytest.skip(f"needs {linker}")
     width = [flag for flag in flags if flag == "-m32"]
     if width and not Path("/usr/lib32/libc.so").exists():
         pytest.skip("needs gcc-multilib")
