@@ -93,7 +93,9 @@ static void apply_fork(struct machine *machine, const struct record *record)
 		threads__remove(threads, task.tid);
 
 	struct thread *parent = threads__get(threads, task.parent_pid, task.parent_tid);
-	struct thread *child = threads__get(threads, task.pid, task.tid);
+	struct thread *child = task.pid == parent->pid
+				       ? threads__get_sibling(threads, parent, task.tid)
+				       : threads__get(threads, task.pid, task.tid);
 	struct process *process = child->process;
 
 	if (parent->comm)

@@ -47,6 +47,14 @@ static struct thread *find_or_add(struct threads *threads, s32 tid)
 	return thread;
 }
 
+static void join_process(struct thread *thread, s32 pid, struct process *process)
+{
+	process->references++;
+	leave_process(thread);
+	thread->pid = pid;
+	thread->process = process;
+}
+
 struct thread *threads__get(struct threads *threads, s32 pid, s32 tid)
 {
 	struct thread *thread = find_or_add(threads, tid);
@@ -55,16 +63,20 @@ struct thread *threads__get(struct threads *threads, s32 pid, s32 tid)
 		return thread;
 
 	struct thread *leader = find_or_add(threads, pid);
-	struct process *process = leader->process;
 
 	if (leader->pid == -1) {
 		leader->pid = pid;
 		forget_view(leader);
 	}
-	process->references++;
-	leave_process(thread);
-	thread->pid = pid;
-	thread->process = process;
+	join_process(thread, pid, leader->process);
+	return thread;
+}
+
+struct thread *threads__get_sibling(struct threads *threads, const struct thread *of, s32 tid)
+{
+	struct thread *thread = find_or_add(threads, tid);
+
+	join_process(thread, of->pid, of->process);
 	return thread;
 }
 

@@ -33,6 +33,8 @@ struct threads {
 
 /* Finds or adds. */
 struct thread *threads__get(struct threads *threads, s32 pid, s32 tid);
+/* The same within another thread's process, whose leader may have exited. */
+struct thread *threads__get_sibling(struct threads *threads, const struct thread *of, s32 tid);
 void threads__remove(struct threads *threads, s32 tid);
 void threads__rename(struct threads *threads, struct thread *thread, const char *comm);
 /* A copy that lives as long as the threads do. */
