@@ -4,6 +4,7 @@ import gzip
 import lzma
 import os
 import re
+import subprocess
 import time
 from pathlib import Path
 
@@ -20,7 +21,18 @@ from binaries import (
     Elf,
     Jitdump,
 )
-from perfdata import CONTEXT_KERNEL, KERNEL, OSRELEASE, Event, Recording, zstd_compress
+from perfdata import (
+    CONTEXT_KERNEL,
+    FORK,
+    KERNEL,
+    MMAP,
+    OSRELEASE,
+    USER,
+    Event,
+    Recording,
+    c_string,
+    zstd_compress,
+)
 from programs import build_id_of, made_here, run
 
 ID, OTHER_ID = bytes(range(1, 21)), bytes(range(2, 22))
@@ -307,3 +319,43 @@ def test_a_jitdump_is_read_in_place_and_by_time(perfdig, tmp_path, order):
     assert named(perfdig, recording) == ["[unknown]", "first", "second", "[unknown]", "second"]
     assert "a.js:4" in perfdig("script", "-F", "ip,sym,srcline").lines
     assert sorted(os.listdir(tmp_path)) == ["jit-10.dump", "perf.data"]
+
+
+def test_threads_share_their_mappings_after_the_leader_has_exited(perfdig, tmp_path):
+    library = Elf().symbol("loaded", 0).save(tmp_path / "a")
+    recording = made_here(Recording())
+    recording.fork(10, 10, tid=11)
+    recording.exit(10)
+    recording.side(FORK, recording.pack("iiiiQ", 10, 10, 12, 11, 0), tid=12)
+    mapped = recording.pack("iiQQQ", 10, 12, START, 0x10000, 0) + c_string(str(library))
+    recording.side(MMAP, mapped, USER, tid=12)
+    recording.sample(ip=START + TEXT_OFFSET, tid=11)
+    assert named(perfdig, recording) == ["loaded"]
+
+
+@pytest.fixture
+def contained(tmp_path):
+    """The pid of a process that is number 1 in its container, and has a /tmp of its own."""
+    script = "mount -t tmpfs none /tmp && echo ready && exec cat"
+    command = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "sh", "-c", script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as outer:
+        if not outer.stdout.readline():
+            pytest.skip("needs user namespaces")
+        yield int(run(tmp_path, "pgrep", "-P", outer.pid))
+
+
+@pytest.mark.native
+def test_a_running_containers_files_are_found(perfdig, contained):
+    inside = Path(f"/proc/{contained}/root/tmp")
+    Elf(build_id=ID).symbol("compiled", 0).save(inside / "contained")
+    write(inside / "perf-1.map", "1000 100 mapped\n")
+    write(inside / "jit-1.dump", Jitdump().load(0, "dumped", 0x2000).data)
+    recording = made_here(Recording())
+    recording.mmap("/tmp/contained", START, 0x10000, pid=contained, build_id=ID)
+    recording.mmap("/tmp/jit-1.dump", 0x8000, 0x1000, pid=contained)
+    recording.mmap("//anon", 0x1000, 0x2000, pid=contained)
+    for address in START + TEXT_OFFSET, 0x1000, 0x2000:
+        recording.sample(ip=address, pid=contained)
+    assert named(perfdig, recording) == ["compiled", "mapped", "dumped"]
+    os.utime(perfdig.folder / "perf.data", (time.time() - 60,) * 2)  # The pid was another's.
+    assert named(perfdig, None) == ["[unknown]"] * 3

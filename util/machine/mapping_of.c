@@ -109,19 +109,21 @@ static bool is_anonymous(const struct mmap_record *map)
 
 static struct mapping user_mapping(struct machine *machine, const struct mmap_record *map)
 {
-	struct dso_identity identity = { .kind = DSO_NAMELESS, .name = map->path };
+	struct dso_identity identity = { .kind = DSO_NAMELESS, .name = map->path, .pid = map->pid };
 	char perf_map[sizeof("/tmp/perf--2147483648.map")];
 
 	if (is_anonymous(map)) {
 		if (map->protection & MMAP_EXEC) {
 			snprintf(perf_map, sizeof(perf_map), "/tmp/perf-%d.map", map->pid);
-			identity = (struct dso_identity){ .kind = DSO_PERF_MAP, .name = perf_map };
+			identity.kind = DSO_PERF_MAP;
+			identity.name = perf_map;
 		}
 		return place(machine, map, &identity, NULL, map->start);
 	}
 	/* inject names a child's inherited JIT code like this when it leaves the parent out. */
 	if (!fnmatch("/tmp/perf-[0-9]*.map", map->path, FNM_PATHNAME)) {
 		identity.kind = DSO_PERF_MAP;
+		identity.pid = strtol(map->path + strlen("/tmp/perf-"), NULL, 10);
 		return place(machine, map, &identity, NULL, map->start);
 	}
 	if (!strcmp(map->path, "[vdso]")) {

@@ -67,7 +67,7 @@ static void open_jit_file(struct dso *dso)
 	struct dso_content *content = dso->content;
 	const struct search *search = &content->store->search;
 	struct stat status;
-	int fd = search__jit_file(search, dso->identity.name, &status);
+	int fd = search__jit_file(search, &dso->identity, &status);
 
 	if (fd < 0) {
 		content->problem = DSO_MISSING;

@@ -37,6 +37,7 @@ struct dso_identity {
 	u64 size;		   /* ksymbol */
 	const char *anchor_symbol; /* kernel: "_text" or "_stext"; may be NULL */
 	bool is_32_bit;		   /* vdso: mapped by a 32-bit task */
+	s32 pid; /* of the first process that mapped it; no part of what is equal */
 };
 
 struct dso {

@@ -1,15 +1,18 @@
 #include "util/object/host.h"
 
 #include <link.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "util/base/alloc.h"
 
-#define MAX_KERNEL_NOTES_SIZE (64 * KIB)
+#define MAX_KERNEL_FILE_SIZE (64 * KIB)
 /* Only per-CPU variables come before the start of the text. */
 #define KALLSYMS_START_SIZE (64 * KIB)
+#define FIELDS_FROM_NAME_TO_START 20 /* in /proc/PID/stat */
+#define ROUNDING_SECONDS 1
 
 static bool differs(const char *recorded, const char *actual)
 {
@@ -23,16 +26,23 @@ bool host__differs_from(const struct recording_origin *origin)
 	return uname(&host) || differs(origin->hostname, host.nodename);
 }
 
+/* Appends nothing if the file cannot be read. */
+static void read_kernel_file(const char *path, struct text *content)
+{
+	struct stat status;
+	int fd = file__open_regular(path, &status);
+
+	if (fd < 0)
+		return;
+	file__read_all(fd, MAX_KERNEL_FILE_SIZE, content);
+	close(fd);
+}
+
 static struct build_id running_kernel_id(void)
 {
 	AUTO_TEXT struct text notes = { 0 };
-	struct stat status;
-	int fd = file__open_regular("/sys/kernel/notes", &status);
 
-	if (fd >= 0) {
-		file__read_all(fd, MAX_KERNEL_NOTES_SIZE, &notes);
-		close(fd);
-	}
+	read_kernel_file("/sys/kernel/notes", &notes);
 	return build_id__from_notes(text__bytes(&notes), false);
 }
 
@@ -68,12 +78,57 @@ struct build_id host__id_of_kernel(const struct recording_origin *origin,
 							       : (struct build_id){ 0 };
 }
 
-bool host__booted_before(const struct recording_origin *origin)
+static bool was_recorded_after(const struct recording_origin *origin, time_t since_boot)
 {
 	struct timespec uptime;
 
-	return !host__differs_from(origin) && !clock_gettime(CLOCK_BOOTTIME, &uptime) &&
-	       time(NULL) - uptime.tv_sec <= origin->written;
+	return !clock_gettime(CLOCK_BOOTTIME, &uptime) &&
+	       time(NULL) - uptime.tv_sec + since_boot <= origin->written;
+}
+
+bool host__booted_before(const struct recording_origin *origin)
+{
+	return !host__differs_from(origin) && was_recorded_after(origin, 0);
+}
+
+static const char *read_process_file(s32 pid, const char *name, struct text *content)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/%s", pid, name);
+
+	read_kernel_file(path, content);
+	return text__c_string(content);
+}
+
+/* A process that began after the recording merely has the same pid. */
+static bool ran_during(const struct recording_origin *origin, s32 pid)
+{
+	AUTO_TEXT struct text stat = { 0 };
+	const char *field = strrchr(read_process_file(pid, "stat", &stat), ')');
+
+	for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START; i++)
+		field = strchr(field + 1, ' ');
+	if (!field)
+		return false;
+
+	time_t start = strtoull(field, NULL, 10) / sysconf(_SC_CLK_TCK);
+
+	return !origin->written || was_recorded_after(origin, start - ROUNDING_SECONDS);
+}
+
+bool host__find_process(const struct recording_origin *origin, s32 pid,
+			struct live_process *process)
+{
+	if (host__differs_from(origin) || !ran_during(origin, pid))
+		return false;
+
+	AUTO_TEXT struct text status = { 0 };
+	const char *pids = strstr(read_process_file(pid, "status", &status), "\nNStgid:");
+	/* The line ends with the pid in the innermost namespace. */
+	const char *last = pids ? memrchr(pids, '\t', strcspn(pids + 1, "\n")) : NULL;
+
+	process->own_pid = last ? strtol(last, NULL, 10) : pid;
+	snprintf(process->root, sizeof(process->root), "/proc/%d/root", pid);
+	return true;
 }
 
 struct elf_file *host__vdso(void)

@@ -161,10 +161,25 @@ static bool is_recorded_file(const struct search *search, const struct dso_ident
 	return identity->inode ? is_same_inode(identity, fd, status) : !host__differs_from(origin);
 }
 
-static struct elf_file *open_at_path(const struct search *search,
-				     const struct dso_identity *identity, enum dso_problem *problem)
+/* Allocates. Where the process that mapped the file sees it; NULL unless that is still running. */
+static char *path_in_process(const struct search *search, const struct dso_identity *identity)
 {
-	AUTO_FREE char *path = search__rooted(search, identity->name);
+	struct live_process process;
+
+	if (search__has_symfs(search) || identity->name[0] != '/' ||
+	    !host__find_process(&search->origin, identity->pid, &process))
+		return NULL;
+	if (identity->kind == DSO_PERF_MAP)
+		return xasprintf("%s/tmp/perf-%d.map", process.root, process.own_pid);
+	return xasprintf("%s%s", process.root, identity->name);
+}
+
+/* Takes the path. */
+static struct elf_file *open_at_path(const struct search *search,
+				     const struct dso_identity *identity, char *allocated_path,
+				     enum dso_problem *problem)
+{
+	AUTO_FREE char *path = allocated_path;
 	struct stat status;
 
 	if (identity->build_id.size)
@@ -189,6 +204,17 @@ static struct elf_file *open_at_path(const struct search *search,
 	return file;
 }
 
+/* In a container the path leads elsewhere, so only an id or an inode can vouch for the file. */
+static struct elf_file *open_in_process(const struct search *search,
+					const struct dso_identity *identity)
+{
+	char *path = identity->build_id.size || identity->inode ? path_in_process(search, identity)
+								: NULL;
+	enum dso_problem ignored;
+
+	return path ? open_at_path(search, identity, path, &ignored) : NULL;
+}
+
 struct elf_file *search__binary(const struct search *search, const struct dso_identity *identity,
 				enum dso_problem *problem)
 {
@@ -198,16 +224,18 @@ struct elf_file *search__binary(const struct search *search, const struct dso_id
 
 	*problem = DSO_MISSING;
 	if (identity->name[0] != '[')
-		file = open_at_path(search, identity, problem);
-	if (file || !id->size)
+		file = open_at_path(search, identity, search__rooted(search, identity->name),
+				    problem);
+	if (file)
 		return file;
 	add_copies(search, id, identity->name, "", &paths);
-	if (search->cache) {
+	if (search->cache && id->size) {
 		arrput(paths, search__cached(search, id, "vdso"));
 		arrput(paths, path_by_id(search->cache, id, "")); /* before perf 4.8 */
 	}
 	for (size_t i = 0; i < arrlenu(paths) && !file; i++)
 		file = search__open_with_id(paths[i], id);
+	file = file ?: open_in_process(search, identity);
 	if (file)
 		*problem = DSO_USABLE;
 	return file;
@@ -336,11 +364,16 @@ struct elf_file *search__shared_debug_file(const struct search *search,
 	return file;
 }
 
-int search__jit_file(const struct search *search, const char *recorded_path, struct stat *status)
+int search__jit_file(const struct search *search, const struct dso_identity *identity,
+		     struct stat *status)
 {
+	const char *recorded_path = identity->name;
+	char *in_process = path_in_process(search, identity);
 	AUTO_PATHS char **paths = NULL;
 	int fd = -1;
 
+	if (in_process)
+		arrput(paths, in_process);
 	arrput(paths, search__rooted(search, recorded_path));
 	if (search__has_symfs(search) && !host__differs_from(&search->origin))
 		arrput(paths, xstrdup(recorded_path));

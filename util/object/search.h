@@ -37,4 +37,5 @@ struct elf_file *search__debug_file(const struct search *search, const char *rec
 struct elf_file *search__shared_debug_file(const struct search *search,
 					   const struct elf_file *debug_file);
 /* Opens a perf map or a jitdump. Returns -1 if there is none. */
-int search__jit_file(const struct search *search, const char *recorded_path, struct stat *status);
+int search__jit_file(const struct search *search, const struct dso_identity *identity,
+		     struct stat *status);
