@@ -119,6 +119,20 @@ def test_one_file_under_two_identities_is_trusted_only_under_the_right_one(perfd
     assert named(perfdig, recording) == ["f", "f", "[unknown]"]
 
 
+def test_a_listed_id_does_not_vouch_for_a_file_replaced_while_recording(perfdig, tmp_path):
+    (tmp_path / "perf.data").touch()
+    if run(tmp_path, "stat", "-c%W", "perf.data").strip() == "0":
+        pytest.skip("the file system keeps no creation times")
+    path = Elf(build_id=ID).symbol("second", 0).save(tmp_path / "a")
+    major, minor, inode = inode_of(path)
+    recording = sampled_in(path, inode=(major, minor, inode + 1))
+    recording.mmap(path, START, 0x10000, inode=(major, minor, inode))
+    recording.sample(ip=START + TEXT_OFFSET)
+    recording.add_build_id(str(path), ID)
+    assert named(perfdig, recording) == ["[unknown]", "second"]
+    assert "has changed" in perfdig("script").err
+
+
 def test_another_machines_path_proves_nothing(perfdig, tmp_path):
     recording = Recording()
     recording.mmap(Elf().symbol("f", 0).save(tmp_path / "a"), START, 0x10000)

@@ -1,5 +1,21 @@
 #include "util/machine/machine.h"
 
+#include <fcntl.h>
+
+/* 0 if the file system does not say. */
+static time_t creation_time(const struct session *session)
+{
+	const struct source *source = &session->source;
+	struct statx status;
+
+	if (statx(AT_FDCWD, session->name, 0, STATX_BTIME | STATX_INO, &status) ||
+	    !(status.stx_mask & STATX_BTIME))
+		return 0;
+	return source->is_directory || status.stx_ino == source->status.st_ino
+		       ? status.stx_btime.tv_sec
+		       : 0;
+}
+
 struct machine *machine__new(struct session *session, const struct symbol_options *options,
 			     struct error *error)
 {
@@ -15,6 +31,7 @@ struct machine *machine__new(struct session *session, const struct symbol_option
 		.hostname = session->env.hostname,
 		.os_release = session->env.os_release,
 		.directory = session->source.directory,
+		.begun = is_file ? creation_time(session) : 0,
 		.written = is_file ? session->source.status.st_mtime : 0,
 	};
 

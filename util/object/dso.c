@@ -51,6 +51,12 @@ static void open_binary(struct dso *dso)
 	const struct dso_identity *identity = &dso->identity;
 	struct dso_content *content = dso->content;
 	const struct search *search = &content->store->search;
+
+	if (search__has_successors_id(search, identity)) {
+		content->problem = DSO_CHANGED;
+		return;
+	}
+
 	struct elf_file *file = identity->kind == DSO_VDSO ? running_vdso(dso) : NULL;
 
 	file = file ?: search__binary(search, identity, &content->problem);

@@ -61,6 +61,7 @@ struct recording_origin {
 	const struct arch *arch;
 	const char *hostname, *os_release;
 	const char *directory; /* the folder that holds the recording, or that is the recording */
+	time_t begun;	       /* when its file was created */
 	time_t written;	       /* when the recording ended */
 };
 

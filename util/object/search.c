@@ -129,12 +129,16 @@ static void add_copies(const struct search *search, const struct build_id *id, c
 		arrput(*paths, search__cached(search, id, *suffix ? "debug" : "elf"));
 }
 
+static bool is_on_recorded_device(const struct dso_identity *identity, const struct stat *status)
+{
+	return major(status->st_dev) == identity->device_major &&
+	       minor(status->st_dev) == identity->device_minor;
+}
+
 static bool is_same_inode(const struct dso_identity *identity, int fd, const struct stat *status)
 {
 	/* btrfs and overlayfs show a made-up device to stat(), and the real one to a recording. */
-	bool is_same_device =
-		!major(status->st_dev) || (major(status->st_dev) == identity->device_major &&
-					   minor(status->st_dev) == identity->device_minor);
+	bool is_same_device = !major(status->st_dev) || is_on_recorded_device(identity, status);
 	union {
 		long as_declared;
 		u32 as_written;
@@ -145,6 +149,29 @@ static bool is_same_inode(const struct dso_identity *identity, int fd, const str
 	/* perf writes 0 when it does not know the generation, and perf inject --jit writes 1. */
 	return identity->inode_generation <= 1 || ioctl(fd, FS_IOC_GETVERSION, &generation) ||
 	       generation.as_written == (u32)identity->inode_generation;
+}
+
+/* A mapping has an id or an inode, so an identity with both has its id from the header. */
+bool search__has_successors_id(const struct search *search, const struct dso_identity *identity)
+{
+	const struct recording_origin *origin = &search->origin;
+	struct stat status;
+
+	if (!identity->build_id.size || !identity->inode || !origin->begun ||
+	    host__differs_from(origin))
+		return false;
+
+	int fd = file__open_regular(identity->name, &status);
+
+	if (fd < 0)
+		return false;
+
+	bool is_successor =
+		status.st_ctime >= origin->begun && status.st_ctime <= origin->written &&
+		is_on_recorded_device(identity, &status) && !is_same_inode(identity, fd, &status);
+
+	close(fd);
+	return is_successor;
 }
 
 static bool is_recorded_file(const struct search *search, const struct dso_identity *identity,

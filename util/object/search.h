@@ -27,6 +27,8 @@ char *search__cached(const struct search *search, const struct build_id *id, con
 
 /* Opens a file only if it has this id, which must not be empty. `path` may be NULL. */
 struct elf_file *search__open_with_id(const char *path, const struct build_id *id);
+/* Whether the id was read, as the recording ended, from a file that had replaced the mapped one. */
+bool search__has_successors_id(const struct search *search, const struct dso_identity *identity);
 /* The file that was mapped, or a copy. Says in `*problem` why there is none. */
 struct elf_file *search__binary(const struct search *search, const struct dso_identity *identity,
 				enum dso_problem *problem);

@@ -51,6 +51,7 @@ void dso_store__set_origin(struct dso_store *store, const struct recording_origi
 		.hostname = keep(store, origin->hostname),
 		.os_release = keep(store, origin->os_release),
 		.directory = keep(store, origin->directory),
+		.begun = origin->begun,
 		.written = origin->written,
 	};
 }
