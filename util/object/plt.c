@@ -20,10 +20,16 @@ struct plt_reader {
 	struct symbol_table *stubs, *symbols;
 };
 
+static const char *const stub_sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
+static const char *const relocation_sections[] = { ".rela.plt", ".rela.dyn", ".rela.iplt",
+						   ".rel.plt",	".rel.dyn",  ".rel.iplt" };
+
 static bool holds_stubs(const struct elf_section *section)
 {
-	return (section->header.sh_flags & SHF_EXECINSTR) &&
-	       (!strncmp(section->name, ".plt", strlen(".plt")) || !strcmp(section->name, ".iplt"));
+	for (size_t i = 0; section && i < ARRAY_SIZE(stub_sections); i++)
+		if (!strcmp(section->name, stub_sections[i]))
+			return section->header.sh_flags & SHF_EXECINSTR;
+	return false;
 }
 
 const struct elf_section *plt__section_at(const struct elf_file *binary, u64 address)
@@ -143,7 +149,7 @@ static void add_stubs_by_order(struct plt_reader *reader)
 	const struct elf_section *relocations =
 		elf_file__section(binary, ".rela.plt") ?: elf_file__section(binary, ".rel.plt");
 
-	if (!plt || !holds_stubs(plt))
+	if (!holds_stubs(plt))
 		return;
 
 	Elf_Data *data = relocations ? elf_file__data(binary, relocations) : NULL;
@@ -179,12 +185,15 @@ static struct stub *decode_stubs(const struct elf_file *binary, const char *got_
 				 .is_32_bit = has_32_bit_code(binary) };
 	struct stub *stubs = NULL;
 
-	array_for_each(section, binary->sections) {
+	for (size_t i = 0; i < ARRAY_SIZE(stub_sections); i++) {
+		const struct elf_section *section = elf_file__section(binary, stub_sections[i]);
+
+		if (!holds_stubs(section))
+			continue;
+
 		struct stub stub = { .section = section };
 		u64 usual = usual_stub_size(binary, section);
 
-		if (!holds_stubs(section) || !section->bytes.size)
-			continue;
 		for (; (stub.size = size_at(binary, section, stub.at, usual));
 		     stub.at += stub.size) {
 			code.code = (struct bytes){ section->bytes.data + stub.at, stub.size };
@@ -198,9 +207,13 @@ static struct stub *decode_stubs(const struct elf_file *binary, const char *got_
 }
 
 /* Returns how many of the stubs the section relocates. */
-static size_t name_targets(struct plt_reader *reader, const struct elf_section *section,
-			   struct stub *stubs)
+static size_t name_targets(struct plt_reader *reader, const char *section_name, struct stub *stubs)
 {
+	const struct elf_section *section = elf_file__section(reader->binary, section_name);
+
+	if (!section)
+		return 0;
+
 	Elf_Data *data = elf_file__data(reader->binary, section);
 	GElf_Rela relocation;
 	size_t found = 0;
@@ -229,11 +242,8 @@ static struct stub *find_stubs(struct plt_reader *reader)
 		struct stub *stubs = decode_stubs(binary, got_names[i]);
 		size_t found = 0;
 
-		array_for_each(section, binary->sections)
-			if ((section->header.sh_type == SHT_RELA ||
-			     section->header.sh_type == SHT_REL) &&
-			    (section->header.sh_flags & SHF_ALLOC))
-				found += name_targets(reader, section, stubs);
+		for (size_t j = 0; j < ARRAY_SIZE(relocation_sections); j++)
+			found += name_targets(reader, relocation_sections[j], stubs);
 		if (best && found <= most) {
 			arrfree(stubs);
 			continue;
