@@ -276,7 +276,7 @@ static void add_stubs_by_slot(struct plt_reader *reader)
 	if (lazy_size)
 		add(reader, plt, 0, lazy_size, ".plt");
 	array_for_each(stub, stubs)
-		if (stub->section != plt || stub->at >= lazy_size)
+		if (stub->at >= lazy_size || stub->section != plt)
 			add_stub(reader, stub);
 	arrfree(stubs);
 }
