@@ -133,6 +133,23 @@ def test_a_listed_id_does_not_vouch_for_a_file_replaced_while_recording(perfdig,
     assert "has changed" in perfdig("script").err
 
 
+@pytest.mark.parametrize(("new_id", "is_later"), [(ID, True), (OTHER_ID, False)])
+def test_a_rebuilt_file_that_did_not_give_the_id_spoils_nothing(
+    perfdig, tmp_path, new_id, is_later
+):
+    (tmp_path / "perf.data").touch()
+    Elf(build_id=ID).symbol("first", 0).save(tmp_path / ".debug" / ID_PATH / "elf")
+    path = (
+        Elf(build_id=new_id).symbol("first" if new_id == ID else "second", 0).save(tmp_path / "a")
+    )
+    major, minor, inode = inode_of(path)
+    recording = sampled_in(path, inode=(major, minor, inode + 1))
+    recording.add_build_id(str(path), ID)
+    saved, changed = perfdig.save(recording), path.stat().st_ctime_ns
+    os.utime(saved, ns=(changed, changed - 1 if is_later else changed + 1))
+    assert perfdig("script", "-F", "ip,sym").lines[0].split()[1] == "first"
+
+
 def test_another_machines_path_proves_nothing(perfdig, tmp_path):
     recording = Recording()
     recording.mmap(Elf().symbol("f", 0).save(tmp_path / "a"), START, 0x10000)

@@ -3,17 +3,16 @@
 #include <fcntl.h>
 
 /* 0 if the file system does not say. */
-static time_t creation_time(const struct session *session)
+static struct timespec creation_time(const struct session *session)
 {
 	const struct source *source = &session->source;
 	struct statx status;
 
 	if (statx(AT_FDCWD, session->name, 0, STATX_BTIME | STATX_INO, &status) ||
-	    !(status.stx_mask & STATX_BTIME))
-		return 0;
-	return source->is_directory || status.stx_ino == source->status.st_ino
-		       ? status.stx_btime.tv_sec
-		       : 0;
+	    !(status.stx_mask & STATX_BTIME) ||
+	    (!source->is_directory && status.stx_ino != source->status.st_ino))
+		return (struct timespec){ 0 };
+	return (struct timespec){ status.stx_btime.tv_sec, status.stx_btime.tv_nsec };
 }
 
 struct machine *machine__new(struct session *session, const struct symbol_options *options,
@@ -31,8 +30,8 @@ struct machine *machine__new(struct session *session, const struct symbol_option
 		.hostname = session->env.hostname,
 		.os_release = session->env.os_release,
 		.directory = session->source.directory,
-		.begun = is_file ? creation_time(session) : 0,
-		.written = is_file ? session->source.status.st_mtime : 0,
+		.begun = is_file ? creation_time(session) : (struct timespec){ 0 },
+		.written = is_file ? session->source.status.st_mtim : (struct timespec){ 0 },
 	};
 
 	dso_store__set_origin(dsos, &origin);

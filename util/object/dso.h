@@ -60,9 +60,9 @@ struct symbol_options {
 struct recording_origin {
 	const struct arch *arch;
 	const char *hostname, *os_release;
-	const char *directory; /* the folder that holds the recording, or that is the recording */
-	time_t begun;	       /* when its file was created */
-	time_t written;	       /* when the recording ended */
+	const char *directory;	 /* the folder that holds the recording, or that is the recording */
+	struct timespec begun;	 /* when its file was created */
+	struct timespec written; /* when the recording ended */
 };
 
 struct symbol {

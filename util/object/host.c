@@ -83,7 +83,7 @@ static bool was_recorded_after(const struct recording_origin *origin, time_t sin
 	struct timespec uptime;
 
 	return !clock_gettime(CLOCK_BOOTTIME, &uptime) &&
-	       time(NULL) - uptime.tv_sec + since_boot <= origin->written;
+	       time(NULL) - uptime.tv_sec + since_boot <= origin->written.tv_sec;
 }
 
 bool host__booted_before(const struct recording_origin *origin)
@@ -112,7 +112,7 @@ static bool ran_during(const struct recording_origin *origin, s32 pid)
 
 	time_t start = strtoull(field, NULL, 10) / sysconf(_SC_CLK_TCK);
 
-	return !origin->written || was_recorded_after(origin, start - ROUNDING_SECONDS);
+	return !origin->written.tv_sec || was_recorded_after(origin, start - ROUNDING_SECONDS);
 }
 
 bool host__find_process(const struct recording_origin *origin, s32 pid,

@@ -151,13 +151,18 @@ static bool is_same_inode(const struct dso_identity *identity, int fd, const str
 	       generation.as_written == (u32)identity->inode_generation;
 }
 
+static bool is_before(struct timespec a, struct timespec b)
+{
+	return (COMPARE(a.tv_sec, b.tv_sec) ?: COMPARE(a.tv_nsec, b.tv_nsec)) < 0;
+}
+
 /* A mapping has an id or an inode, so an identity with both has its id from the header. */
 bool search__has_successors_id(const struct search *search, const struct dso_identity *identity)
 {
 	const struct recording_origin *origin = &search->origin;
 	struct stat status;
 
-	if (!identity->build_id.size || !identity->inode || !origin->begun ||
+	if (!identity->build_id.size || !identity->inode || !origin->begun.tv_sec ||
 	    host__differs_from(origin))
 		return false;
 
@@ -166,11 +171,18 @@ bool search__has_successors_id(const struct search *search, const struct dso_ide
 	if (fd < 0)
 		return false;
 
-	bool is_successor =
-		status.st_ctime >= origin->begun && status.st_ctime <= origin->written &&
-		is_on_recorded_device(identity, &status) && !is_same_inode(identity, fd, &status);
+	bool is_successor = !is_before(status.st_ctim, origin->begun) &&
+			    !is_before(origin->written, status.st_ctim) &&
+			    is_on_recorded_device(identity, &status) &&
+			    !is_same_inode(identity, fd, &status);
 
 	close(fd);
+
+	struct elf_file *with_that_id =
+		is_successor ? search__open_with_id(identity->name, &identity->build_id) : NULL;
+
+	is_successor = with_that_id;
+	elf_file__free(with_that_id);
 	return is_successor;
 }
 
@@ -183,7 +195,7 @@ static bool is_recorded_file(const struct search *search, const struct dso_ident
 		return file->build_id.size && build_id__equal(&file->build_id, &identity->build_id);
 	if (search__has_symfs(search))
 		return true;
-	if (origin->written && status->st_mtime > origin->written)
+	if (origin->written.tv_sec && status->st_mtime > origin->written.tv_sec)
 		return false;
 	return identity->inode ? is_same_inode(identity, fd, status) : !host__differs_from(origin);
 }
