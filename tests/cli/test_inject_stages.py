@@ -117,7 +117,7 @@ def test_the_periods_of_a_group_survive_a_filter(perfdig, option):
     events = Event("leader", fields, read_format=12), Event("member", fields, read_format=12)
     recording = Recording(*events)
     for step in range(1, 8):
-        counters = [2, step * step, 100, 5 * step, 101]
+        counters = [2, step * step, 100, 5 * (step % 5), 101]  # the second starts again
         recording.sample(time=step * 10**9, cpu=step % 2, read=counters)
     perfdig("inject", "-o", "out", *option, on=recording)
     assert text(perfdig, "out", *SHOWN) == text(perfdig, "perf.data", *SHOWN, *option) != ""
@@ -223,6 +223,16 @@ def test_sched_stat_samples_become_their_tasks_switches(perfdig, big_endian):
     known = "--known-build-ids", f"{'ab' * 20} /no/program"
     assert periods(perfdig, "-b", "-s", *known) == [(10, 50, 40)]
     assert listed(perfdig, "-b", "-s", *known) == ["abprogram"]
+
+
+def test_a_merged_switch_has_the_waits_period_and_not_its_counters(perfdig):
+    recording = scheduler(
+        SWITCH, SLEEP, fields="identifier tid time period read raw", read_format=4
+    )
+    switch(recording, 10, 10, 11, read=[1, 100])
+    payload = SLEEP.payload(recording, 10)
+    recording.sample(recording.events[1], time=50, period=40, read=[40, 101], raw=payload)
+    assert periods(perfdig, "-s", on=recording) == [(10, 50, 40)]
 
 
 def test_sched_stat_needs_its_events(perfdig):

@@ -52,7 +52,7 @@ def test_build_ids_are_those_of_the_mappings_at_each_samples_time(perfdig, seed)
     known = ",".join(f"{number + 1:040x} /no/lib{number}" for number in range(LIBRARIES))
     samples = sorted_samples(perfdig)
     hit = {path for _, _, path in samples} - {"[unknown]"}
-    assert 20 < len(hit)
+    assert len(hit) > 20
     for output in "out", "-":
         result = perfdig("inject", "-b", "--known-build-ids", known, "-o", output)
         assert result.err.endswith(f" {len(samples)} samples in, {len(samples)} out, 0 dropped\n")

@@ -35,7 +35,7 @@ struct off_cpu {
 void evsel__copy_with_period(struct evsel *copy, const struct evsel *evsel)
 {
 	*copy = *evsel;
-	copy->attr.sample_type |= SAMPLE_PERIOD;
+	copy->attr.sample_type = (evsel->attr.sample_type | SAMPLE_PERIOD) & ~SAMPLE_READ;
 	sample_layout__init(&copy->layout, &copy->attr, evsel->layout.swap);
 }
 
@@ -73,11 +73,7 @@ static bool prepare(struct off_cpu *off_cpu, struct error *error)
 		off_cpu->prev_state = trace_event__field(evsel->trace_event, "prev_state");
 		off_cpu->next_pid = trace_event__field(evsel->trace_event, "next_pid");
 	}
-
-	struct evsel without_counters = *evsel;
-
-	without_counters.attr.sample_type &= ~SAMPLE_READ;
-	evsel__copy_with_period(&off_cpu->event, &without_counters);
+	evsel__copy_with_period(&off_cpu->event, evsel);
 	return off_cpu->has_switch_records || (off_cpu->prev_pid && off_cpu->next_pid) ||
 	       error__set(
 		       error,

@@ -1,4 +1,5 @@
 /* Keeps the samples that script would show with the same filter, and no news of other tasks. */
+#include "util/replay/replay.h"
 #include "util/rewrite/stage.h"
 #include "util/trace/convert.h"
 
@@ -57,7 +58,7 @@ static bool select_counters(struct filter_stage *self, const struct record *reco
 			history_of(self, record->evsel, counter.id, sample.tid);
 
 		if (member && filter__takes_sample(&self->filter, record, member, thread)) {
-			history->kept_total += counter.value - history->last_read;
+			history->kept_total += counter__change(history->last_read, counter.value);
 			takes_any = true;
 		}
 		history->last_read = counter.value;
@@ -84,7 +85,7 @@ static void take_sample(struct filter_stage *self, const struct record *record)
 	struct rewrite *rewrite = self->stage.rewrite;
 	const struct evsel *evsel = record->evsel;
 	const struct sample *sample = stage__read_sample(&self->stage, &self->reader, record);
-	bool reads_counters = evsel__has(evsel, SAMPLE_READ) && evsel->attr.read_format & READ_ID;
+	bool reads_counters = evsel__reads_counters(evsel);
 	struct record recounted;
 
 	if (!sample)
