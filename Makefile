@@ -45,4 +45,4 @@ $(BUILD)/%.o: %.c | $(BUILD)/.packages-found $(GENERATED_HEADERS)
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' -path '$(BUILD)/[abptu]*' 2>/dev/null)
+-include $(patsubst %.o,%.d,$(PROGRAM_OBJECTS) $(LIBRARY_OBJECTS)) $(wildcard $(BUILD)/tests/*/*.d)
