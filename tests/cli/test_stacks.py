@@ -317,6 +317,7 @@ class Foreign:
         event.flags += " exclude_callchain_user" * bool(words)
         recording = made_here(Recording(event, big_endian=self.elf.big_endian, arch=self.arch))
         recording.mmap(self.elf.save(perfdig.folder / "a"), self.elf.base, 0x10000)
+        recording.mmap("[heap]", HEAP, 0x1000, prot=3)
         recording.sample(
             ip=ip or chain[0],
             callchain=chain and [CONTEXT_USER, *chain],
@@ -326,7 +327,7 @@ class Foreign:
         return names(last_stack(perfdig, recording))
 
 
-STACK = 0x7FFF0000
+HEAP, STACK = 0x70000000, 0x7FFF0000
 WHOLE = ["leaf", "busy", "main", "_start"]
 
 
@@ -408,3 +409,11 @@ def test_rules_that_make_no_progress_end_the_walk(perfdig):
     code = Foreign(AARCH64, "aarch64", 31, 30, cfa(31, 0))
     registers = {30: code.busy, 31: STACK, 32: code.leaf}
     assert code.names(perfdig, registers, {0: 1}, ip=code.leaf) == WHOLE[:2]
+
+
+@pytest.mark.parametrize("stray", [0x1234, HEAP + 8])
+def test_a_word_that_points_at_no_code_is_no_caller(perfdig, stray):
+    code = arm64()
+    registers = {30: code.busy, 31: STACK, 32: code.leaf}
+    assert code.names(perfdig, registers, {8: stray}, ip=code.leaf) == WHOLE[:2]
+    assert "100% of samples have stacks that are cut where the unwind" in perfdig("script").err

@@ -214,6 +214,11 @@ static void explain_cuts(const struct shortfall *shortfall, const char *recordin
 			&line,
 			"where the kernel could not copy the stack, as during exec, a page fault on the stack, or on a second stack");
 	flush_line(&line, recording, notices);
+	if (put_subject(shortfall, shortfall->ends[UNWIND_STRAYED], &line))
+		text__string(
+			&line,
+			"where the unwind rules lead out of all mapped code, as when Go changes stacks or a mapping was lost; record with frame pointers (-g)");
+	flush_line(&line, recording, notices);
 	if (put_subject(shortfall, shortfall->ends[UNWIND_NO_REGISTERS], &line))
 		text__string(&line, "for lack of a register; record without --user-regs");
 	flush_line(&line, recording, notices);

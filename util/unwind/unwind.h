@@ -24,6 +24,7 @@ enum unwind_end {
 	UNWIND_DUMP_ENDED,    /* the stack was deeper than the dump */
 	UNWIND_NO_BINARY,     /* the last frame's dso is missing or changed */
 	UNWIND_NO_RULE,	      /* nothing says where the last frame's caller is */
+	UNWIND_STRAYED,	      /* the last frame's rule leads out of all mapped code */
 	UNWIND_NO_REGISTERS,  /* the recording lacks a register that was needed */
 	UNWIND_STACK_MISSING, /* the kernel could not copy the stack, or it goes on elsewhere */
 	UNWIND_ENDS

@@ -160,6 +160,11 @@ static inline struct site *locate(const struct walk *walk)
 	return walk->task->locate(walk->task->context, walk->frame.address - walk->frame.is_return);
 }
 
+static inline bool is_code(const struct site *site)
+{
+	return site->dso && site->dso->identity.kind != DSO_NAMELESS;
+}
+
 /* A rule that is made up on the spot, for code that has none. */
 struct guess {
 	struct frame_rule rule;
@@ -235,12 +240,8 @@ static bool step_without_rule(struct walk *walk, const struct site *site)
 	int depth = known_depth(walk, site);
 	struct guess guess = depth < 0 ? guess_from_chain(abi) : guess_from_depth(abi, depth);
 
-	if (step(walk, &guess.rule)) {
-		const struct dso *caller = locate(walk)->dso;
-
-		return (caller && caller->identity.kind != DSO_NAMELESS) ||
-		       stop(walk, UNWIND_NO_RULE);
-	}
+	if (step(walk, &guess.rule))
+		return is_code(locate(walk)) || stop(walk, UNWIND_NO_RULE);
 
 	/* A pointer far from the stack was none, and a larger dump would not help. */
 	u64 distance = walk->state.values[abi->stack_pointer] - walk->state.dump.start;
@@ -284,6 +285,9 @@ enum unwind_end unwind__walk(const struct unwind_task *task, size_t limit,
 	for (size_t count = 0; count < MIN(limit, possible); count++) {
 		struct site *site = walk.frame.site = locate(&walk);
 
+		/* A wrong rule takes any word for a return address. */
+		if (unlikely(!is_code(site)) && walk.frame.is_return)
+			return UNWIND_STRAYED;
 		prefetch_stack(&walk);
 		arrput(*frames, walk.frame);
 		if (!site->dso)
