@@ -373,6 +373,12 @@ def test_powerpc_chains_lose_a_stale_link_register(perfdig):
     assert code.names(perfdig, {1: STACK}, chain=[code.busy + 8, *callers]) == WHOLE[1:]
 
 
+@pytest.mark.parametrize("link", [0, HEAP + 8])
+def test_arm64_chains_gain_no_caller_from_an_unset_link_register(perfdig, link):
+    code = arm64()
+    assert code.names(perfdig, {30: link}, chain=[code.leaf]) == ["leaf"]
+
+
 def test_arm64_chains_regain_the_caller_of_a_leaf(perfdig):
     code = arm64()
     callers = [code.main, code.start]

@@ -48,7 +48,8 @@ static void add_linked_caller(const struct unwind_task *task, const struct frame
 		return;
 	/* Like any caller that was unwound, it shows at the last byte of its call. */
 	caller.address = (caller.address & abi->code_mask) - 1;
-	arrins(*frames, 1, caller);
+	if (site__is_code(task->locate(task->context, caller.address)))
+		arrins(*frames, 1, caller);
 }
 
 void unwind__repair_chain(const struct unwind_task *task, struct unwound_frame **frames)

@@ -29,3 +29,9 @@ static inline const struct frame_rule *site__rule(struct site *site)
 	}
 	return site->rule;
 }
+
+/* Whether a return address could lead here. */
+static inline bool site__is_code(const struct site *site)
+{
+	return site->dso && site->dso->identity.kind != DSO_NAMELESS;
+}

@@ -160,11 +160,6 @@ static inline struct site *locate(const struct walk *walk)
 	return walk->task->locate(walk->task->context, walk->frame.address - walk->frame.is_return);
 }
 
-static inline bool is_code(const struct site *site)
-{
-	return site->dso && site->dso->identity.kind != DSO_NAMELESS;
-}
-
 /* A rule that is made up on the spot, for code that has none. */
 struct guess {
 	struct frame_rule rule;
@@ -241,7 +236,7 @@ static bool step_without_rule(struct walk *walk, const struct site *site)
 	struct guess guess = depth < 0 ? guess_from_chain(abi) : guess_from_depth(abi, depth);
 
 	if (step(walk, &guess.rule))
-		return is_code(locate(walk)) || stop(walk, UNWIND_NO_RULE);
+		return site__is_code(locate(walk)) || stop(walk, UNWIND_NO_RULE);
 
 	/* A pointer far from the stack was none, and a larger dump would not help. */
 	u64 distance = walk->state.values[abi->stack_pointer] - walk->state.dump.start;
@@ -286,7 +281,7 @@ enum unwind_end unwind__walk(const struct unwind_task *task, size_t limit,
 		struct site *site = walk.frame.site = locate(&walk);
 
 		/* A wrong rule takes any word for a return address. */
-		if (unlikely(!is_code(site)) && walk.frame.is_return)
+		if (unlikely(!site__is_code(site)) && walk.frame.is_return)
 			return UNWIND_STRAYED;
 		prefetch_stack(&walk);
 		arrput(*frames, walk.frame);
